@@ -35,7 +35,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 all: build/ssdemu ## the tool, build/ssdemu
 
 help: ## this list
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' \
+		$(filter-out %.d,$(MAKEFILE_LIST))
 
 # One run of apt for all goals, before anything is built.
 needs.guest := guest
@@ -157,4 +158,5 @@ accuracy: build/ssdemu ## regenerate docs/accuracy.md and the README's chart
 clean: ## remove build/; the cache of downloads and QEMU's objects stays
 	rm -rf build
 
+-include $(wildcard tests/*/rules.mk)
 -include $(shell find build/objects build/sanitized -name '*.d' 2>/dev/null)

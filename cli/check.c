@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "commands.h"
+#include "command.h"
 #include "common/drives.h"
 #include "common/json.h"
 
@@ -30,7 +30,7 @@ static const struct argp argp = {
 	.children = drive_argp_children,
 };
 
-int command_check(int argc, char **argv)
+static int command_check(int argc, char **argv)
 {
 	static struct arguments arguments;
 	json_object *json;
@@ -58,3 +58,5 @@ int command_check(int argc, char **argv)
 		print_json(stdout, json);
 	return EXIT_SUCCESS;
 }
+
+DEFINE_COMMAND("check", command_check, "check a profile")

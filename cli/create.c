@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "commands.h"
+#include "command.h"
 #include "common/drives.h"
 #include "device/device.h"
 
@@ -129,7 +129,7 @@ static bool make_missing_image(const char *path)
 	return file >= 0 && !close(file);
 }
 
-int command_create(int argc, char **argv)
+static int command_create(int argc, char **argv)
 {
 	static struct arguments arguments;
 	struct ssd_profile *profile;
@@ -162,3 +162,5 @@ int command_create(int argc, char **argv)
 	free(folder);
 	return status_for_errno(error);
 }
+
+DEFINE_COMMAND("create", command_create, "make a block device with the kernel module")

@@ -2,7 +2,7 @@
 #include <argp.h>
 #include <unistd.h>
 
-#include "commands.h"
+#include "command.h"
 #include "device/device.h"
 
 static const struct argp argp = {
@@ -11,7 +11,7 @@ static const struct argp argp = {
 	       "and an image stays. This needs root.\vExample:\n  ssdemu destroy /dev/ssdemu0",
 };
 
-int command_destroy(int argc, char **argv)
+static int command_destroy(int argc, char **argv)
 {
 	int first, error = 0;
 
@@ -30,3 +30,5 @@ int command_destroy(int argc, char **argv)
 	}
 	return status_for_errno(error);
 }
+
+DEFINE_COMMAND("destroy", command_destroy, "remove a block device that create made")

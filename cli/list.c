@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <argp.h>
 
-#include "commands.h"
+#include "command.h"
 #include "common/drives.h"
 #include "common/evidence.h"
 #include "common/json.h"
@@ -44,7 +44,7 @@ static void list_drive(const char *name, json_object *json)
 	free(profile);
 }
 
-int command_list(int argc, char **argv)
+static int command_list(int argc, char **argv)
 {
 	json_object *json = NULL;
 	bool wants_json = false;
@@ -61,3 +61,5 @@ int command_list(int argc, char **argv)
 		print_json(stdout, json);
 	return EXIT_SUCCESS;
 }
+
+DEFINE_COMMAND("list", command_list, "list the drives of the catalogue")

@@ -2,30 +2,29 @@
 #include <argp.h>
 #include <string.h>
 
-#include "commands.h"
+#include "command.h"
 #include "common/cli.h"
 #include "common/files.h"
 
-static const struct {
-	const char *name;
-	int (*run)(int argc, char **argv);
-	const char *summary;
-} commands[] = {
-	{ "list", command_list, "list the drives of the catalogue" },
-	{ "show", command_show, "print a drive's profile, with its sources" },
-	{ "check", command_check, "check a profile" },
-	{ "sim", command_sim, "simulate a fio job file on a drive" },
-	{ "review", command_review, "put drives through a hardware review's tests" },
-	{ "create", command_create, "make a block device with the kernel module" },
-	{ "status", command_status, "print its cache, collection, TRIM backlog and heat" },
-	{ "set", command_set, "change it while it runs" },
-	{ "destroy", command_destroy, "remove it" },
-	{ "run", command_run, "run a command in a throwaway guest that has the drive" },
-};
+static struct command *commands; /* in the order of their names */
+
+void register_command(struct command *command)
+{
+	struct command **link = &commands;
+
+	while (*link && strcmp((*link)->name, command->name) < 0)
+		link = &(*link)->next;
+	command->next = *link;
+	*link = command;
+}
 
 static const char *command_name_at(size_t index)
 {
-	return index < ARRAY_SIZE(commands) ? commands[index].name : NULL;
+	const struct command *command = commands;
+
+	while (command && index--)
+		command = command->next;
+	return command ? command->name : NULL;
 }
 
 static void print_usage(FILE *stream)
@@ -33,8 +32,8 @@ static void print_usage(FILE *stream)
 	fputs("Usage: ssdemu COMMAND [ARGUMENT...]\n"
 	      "Emulate a particular SSD: its latency, cache, collection, TRIM stalls and heat.\n\n",
 	      stream);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(stream, "  %-10s %s\n", commands[i].name, commands[i].summary);
+	for (const struct command *command = commands; command; command = command->next)
+		fprintf(stream, "  %-10s %s\n", command->name, command->summary);
 	fputs("\nExamples:\n"
 	      "  ssdemu sim samsung-960-evo-500gb examples/cache-cliff.fio\n"
 	      "  ssdemu run smartbuy-puls-512gb -- sh -c 'mkfs.ext4 $SSDEMU_DEV'\n\n"
@@ -54,14 +53,14 @@ static int dispatch(int argc, char **argv)
 		puts("ssdemu " SSDEMU_VERSION);
 		return EXIT_SUCCESS;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(name, commands[i].name)) {
+	for (const struct command *command = commands; command; command = command->next) {
+		if (!strcmp(name, command->name)) {
 			char title[32];
 
 			/* argp names the program after its first argument. */
 			snprintf(title, sizeof(title), "ssdemu %s", name);
 			argv[0] = title;
-			return commands[i].run(argc, argv);
+			return command->run(argc, argv);
 		}
 	}
 	refuse("unknown command '%s'; did you mean %s?", name, ssd_nearest(name, command_name_at));

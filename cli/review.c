@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <string.h>
 
-#include "commands.h"
+#include "command.h"
 #include "common/drives.h"
 #include "common/files.h"
 #include "review/review.h"
@@ -96,7 +96,7 @@ static struct ssd_profile *load_reviewed(const char *drive, const struct argumen
 	return profile;
 }
 
-int command_review(int argc, char **argv)
+static int command_review(int argc, char **argv)
 {
 	static struct arguments arguments = {
 		.review = { .test_mask = ~0U,
@@ -129,3 +129,5 @@ int command_review(int argc, char **argv)
 	}
 	return EXIT_SUCCESS;
 }
+
+DEFINE_COMMAND("review", command_review, "put drives through a hardware review's tests")

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <string.h>
 
-#include "commands.h"
+#include "command.h"
 #include "common/drives.h"
 #include "guest/guest.h"
 
@@ -91,7 +91,7 @@ static const struct argp argp = {
 	.children = drive_argp_children,
 };
 
-int command_run(int argc, char **argv)
+static int command_run(int argc, char **argv)
 {
 	static struct arguments arguments = {
 		.guest = { .kernel = "default",
@@ -118,3 +118,5 @@ int command_run(int argc, char **argv)
 			arguments.drive.operands[guest->drive_count], &arguments.drive);
 	return run_guest(guest);
 }
+
+DEFINE_COMMAND("run", command_run, "run a command in a throwaway guest that has the drive")

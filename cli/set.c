@@ -2,7 +2,7 @@
 #include <argp.h>
 #include <string.h>
 
-#include "commands.h"
+#include "command.h"
 #include "device/device.h"
 
 static const struct argp argp = {
@@ -11,7 +11,7 @@ static const struct argp argp = {
 	       "trim_. This needs root.\vExample:\n  ssdemu set /dev/ssdemu0 ambient=45 cooling=fan",
 };
 
-int command_set(int argc, char **argv)
+static int command_set(int argc, char **argv)
 {
 	int first, error = 0;
 	char *disk, *folder;
@@ -30,3 +30,5 @@ int command_set(int argc, char **argv)
 	free(disk);
 	return status_for_errno(error);
 }
+
+DEFINE_COMMAND("set", command_set, "change a drive while it runs")

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <string.h>
 
-#include "commands.h"
+#include "command.h"
 #include "common/drives.h"
 #include "common/evidence.h"
 #include "common/json.h"
@@ -121,7 +121,7 @@ static void show_keys(void)
 	}
 }
 
-int command_show(int argc, char **argv)
+static int command_show(int argc, char **argv)
 {
 	static struct arguments arguments;
 	struct ssd_profile *profile;
@@ -141,3 +141,5 @@ int command_show(int argc, char **argv)
 	free(profile);
 	return EXIT_SUCCESS;
 }
+
+DEFINE_COMMAND("show", command_show, "print a drive's profile, with its sources")

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "commands.h"
+#include "command.h"
 #include "common/files.h"
 #include "sim/job_file.h"
 #include "sim/runner.h"
@@ -15,7 +15,7 @@ static const struct argp argp = {
 	.children = drive_argp_children,
 };
 
-int command_sim(int argc, char **argv)
+static int command_sim(int argc, char **argv)
 {
 	static struct simulation simulation;
 	const struct drive_arguments *drive = &simulation.drive_arguments;
@@ -42,3 +42,5 @@ int command_sim(int argc, char **argv)
 	free_workload(&workload);
 	return EXIT_SUCCESS;
 }
+
+DEFINE_COMMAND("sim", command_sim, "simulate a fio job file on a drive")

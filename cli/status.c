@@ -3,7 +3,7 @@
 #include <glob.h>
 #include <string.h>
 
-#include "commands.h"
+#include "command.h"
 #include "common/json.h"
 #include "common/options.h"
 #include "device/device.h"
@@ -77,7 +77,7 @@ static json_object *describe_all(void)
 	return drives;
 }
 
-int command_status(int argc, char **argv)
+static int command_status(int argc, char **argv)
 {
 	json_object *result;
 	bool json = false;
@@ -105,3 +105,6 @@ int command_status(int argc, char **argv)
 	free(disk);
 	return EXIT_SUCCESS;
 }
+
+DEFINE_COMMAND("status", command_status,
+	       "print a running drive's cache, collection, TRIM backlog and heat")

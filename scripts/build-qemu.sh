@@ -26,38 +26,41 @@ unpack_source() {
 	else
 		have apt-get || die "no apt here: name QEMU's source with QEMU_SRC=TREE-OR-TARBALL"
 		say "Downloading the distribution's QEMU source"
-		update_private_apt deb-src
-		(cd "$work" && logged download.log private_apt apt-get source --download-only qemu)
+		(
+			lock_cache downloads
+			update_private_apt deb-src
+			cd "$work" && logged download.log private_apt apt-get source --download-only qemu
+		)
 		logged "$work/unpack.log" dpkg-source --no-check -x "$work"/qemu_*.dsc "$work/source"
 		rm "$work"/qemu_*
 	fi
 	[ -f "$work/source/hw/nvme/ctrl.c" ] || die "${QEMU_SRC:-the package} is not QEMU's source"
 }
 
+# Starts from the files as they came, so that an edited patch rebuilds only what it touches.
 apply_hooks() {
 	local hooks
 
 	for hooks in "$root"/qemu-device/patches/*.patch; do
-		if patch -d "$work/source" -p1 --force --dry-run <"$hooks" >/dev/null; then
-			patch -d "$work/source" -p1 --silent <"$hooks"
-			return
-		fi
+		rm -rf "$stage"
+		cp -r "$work/stock-nvme" "$stage"
+		patch -d "$stage" -p3 --force --no-backup-if-mismatch <"$hooks" >/dev/null && return
 	done
 	die "no patch in qemu-device/patches applies to QEMU $(cat "$work/source/VERSION");" \
 		"name a 7.2 tree or tarball with QEMU_SRC=..."
 }
 
 # Unchanged files keep their times, so ninja rebuilds only what was edited.
-copy_device() {
+add_device() {
 	local stage=$work/stage
 
-	rm -rf "$stage"
-	mkdir "$stage"
-	cp -r "$root/model" "$root"/qemu-device/{*.[ch],meson.build} "$stage"
-	"$root/scripts/embed-drives.sh" "$root/drives" >"$stage/model/catalogue.inc"
+	apply_hooks
+	mkdir "$stage/ssdemu"
+	cp -r "$root/model" "$root"/qemu-device/{*.[ch],meson.build} "$stage/ssdemu"
+	"$root/scripts/embed-drives.sh" "$root/drives" >"$stage/ssdemu/model/catalogue.inc"
 	# Meson looks for new sources only when this file changes.
-	(cd "$stage" && echo "#" ./*.c model/*.c >>meson.build)
-	rsync -r --checksum --delete "$stage/" "$work/source/hw/nvme/ssdemu/"
+	(cd "$stage/ssdemu" && echo "#" ./*.c model/*.c >>meson.build)
+	rsync -r --checksum --delete "$stage/" "$work/source/hw/nvme/"
 }
 
 show_progress() {
@@ -71,24 +74,21 @@ if [ -n "${QEMU_SRC:-}" ]; then
 else
 	origin=$(cat /etc/os-release)
 fi
-key=$({
-	echo "$origin ${configure_flags[*]}"
-	cat "$root"/qemu-device/patches/*.patch
-} | sha256sum | cut -c1-12)
+key=$(echo "$origin ${configure_flags[*]}" | sha256sum | cut -c1-12)
 work=$cache/qemu-$key
 
-lock_cache downloads
+lock_cache "qemu-$key"
 if [ ! -e "$work/configured" ]; then
 	rm -rf "$work"
 	mkdir -p "$work/objects"
 	unpack_source
-	apply_hooks
-	copy_device
+	cp -r "$work/source/hw/nvme" "$work/stock-nvme"
+	add_device
 	say "Configuring QEMU $(cat "$work/source/VERSION") in $work"
 	(cd "$work/objects" && logged ../configure.log ../source/configure "${configure_flags[@]}")
 	touch "$work/configured"
 fi
-copy_device
+add_device
 say "Building QEMU (some minutes, the first time)"
 ninja -C "$work/objects" -j "$(nproc)" qemu-system-x86_64 | tee "$work/build.log" | show_progress ||
 	die "the build failed; its whole output is in $work/build.log"

@@ -13,14 +13,17 @@ PATH=$PATH:/usr/sbin:/sbin
 declare -A needs=(
 	[tool]="gcc:gcc libc6-dev:argp.h pkg-config:pkg-config libjson-c-dev:json-c.pc"
 	[guest]="qemu-system-x86:qemu-system-x86_64 busybox-static:busybox cpio:cpio kmod:depmod
-		xz-utils:xz zstd:zstd libelf-dev:libelf.pc fio:fio jq:jq e2fsprogs:mkfs.ext4"
+		xz-utils:xz zstd:zstd libelf-dev:libelf.pc fio:fio jq:jq e2fsprogs:mkfs.ext4
+		xfsprogs:mkfs.xfs btrfs-progs:mkfs.btrfs f2fs-tools:mkfs.f2fs gnuplot-nox:gnuplot"
 	[qemu]="dpkg-dev: patch:patch rsync:rsync bzip2:bzip2 python3:python3 meson:meson
 		ninja-build:ninja libglib2.0-dev:glib-2.0.pc libpixman-1-dev:pixman-1.pc
 		zlib1g-dev:zlib.pc libslirp-dev:slirp.pc libcap-ng-dev:libcap-ng.pc
 		libattr1-dev:attr/attributes.h libfdt-dev:libfdt.h libaio-dev:libaio.h
 		qemu-system-data: seabios: ipxe-qemu:"
-	[quick]="libcmocka-dev:cmocka.pc bats:bats jq:jq gnuplot-nox:gnuplot"
-	[test]="nvme-cli:nvme smartmontools:smartctl fdisk:sfdisk"
+	[quick]="libcmocka-dev:cmocka.pc bats:bats jq:jq gnuplot-nox:gnuplot fio:fio fio-examples:"
+	[fuzz]="clang:clang libclang-rt-dev:"
+	[test]="nvme-cli:nvme smartmontools:smartctl fdisk:sfdisk sqlite3:sqlite3
+		libsqlite3-dev:sqlite3.pc qemu-utils:qemu-img"
 	[debug-kernel]="bc:bc bison:bison flex:flex"
 	[chroot]="debootstrap:debootstrap rsync:rsync"
 	[lint]="clang-format:clang-format clang-tidy:clang-tidy sparse:sparse shellcheck:shellcheck"

@@ -7,17 +7,31 @@
 
 #include "cli.h"
 
-char *find_asset(const char *name)
+static char *find_near_program(const char *folder, const char *name)
 {
 	char *program = realpath("/proc/self/exe", NULL), *path, *found;
 
 	if (!program)
 		fail("cannot tell where this program is: %s", strerror(errno));
-	path = format_text("%s/%s", dirname(program), name);
+	path = format_text("%s/%s/%s", dirname(program), folder, name);
 	found = realpath(path, NULL);
 	free(path);
 	free(program);
 	return found;
+}
+
+char *find_asset(const char *name)
+{
+	return find_near_program("../lib/ssdemu", name) ?: find_near_program(".", name);
+}
+
+char *find_source(const char *name)
+{
+	char *path = find_near_program("../share/ssdemu", name) ?: find_near_program("..", name);
+
+	if (!path)
+		fail("%s is missing from this installation", name);
+	return path;
 }
 
 char *find_own_qemu(void)

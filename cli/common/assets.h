@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The files that were built with the tool: guest kernels, and our QEMU. */
+/* The files that come with the tool, in a checkout or installed. */
 #ifndef CLI_COMMON_ASSETS_H
 #define CLI_COMMON_ASSETS_H
 
-/* The absolute path of @name, to be freed; NULL if it is not there. */
+/* The absolute path of what was built as build/@name, to be freed; NULL if it is not there. */
 char *find_asset(const char *name);
+/* Likewise for a file or folder of the source, such as "scripts". Exits if it is not there. */
+char *find_source(const char *name);
 /* Our QEMU, which has the ssdemu-nvme device. Exits if it is not built. */
 char *find_own_qemu(void);
 
