@@ -203,6 +203,25 @@ static int parse_power(struct ssdemu_config *config, char *text)
 }
 WRITABLE(power, true);
 
+static int print_fault(const struct ssdemu_config *config, char *page)
+{
+	struct ssd_status status = {};
+	char kinds[SSD_VALUE_MAX];
+
+	if (config->device)
+		ssdemu_get_status(config->device, &status);
+	ssd_format_faults(&status, kinds);
+	return scnprintf(page, PAGE_SIZE, "%s\n", kinds);
+}
+
+static int parse_fault(struct ssdemu_config *config, char *text)
+{
+	if (!config->device)
+		return ssdemu_error(&config->error, -ENODEV, "the drive is not switched on");
+	return ssdemu_inject(config->device, text, &config->error) ? 0 : -EINVAL;
+}
+WRITABLE(fault, true);
+
 static int print_disk(const struct ssdemu_config *config, char *page)
 {
 	return scnprintf(page, PAGE_SIZE, "%s\n",
@@ -216,17 +235,11 @@ static int print_error(const struct ssdemu_config *config, char *page)
 }
 READ_ONLY(error);
 
-static struct configfs_attribute *drive_attributes[] = { &attr_model,
-							 &attr_set,
-							 &attr_store,
-							 &attr_file,
-							 &attr_file_sync,
-							 &attr_ram_limit_mb,
-							 &attr_poll_queues,
-							 &attr_power,
-							 &attr_disk,
-							 &attr_error,
-							 NULL };
+static struct configfs_attribute *drive_attributes[] = {
+	&attr_model,	 &attr_set,	     &attr_store,	&attr_file,
+	&attr_file_sync, &attr_ram_limit_mb, &attr_poll_queues, &attr_power,
+	&attr_fault,	 &attr_disk,	     &attr_error,	NULL,
+};
 
 static void release_drive(struct config_item *item)
 {

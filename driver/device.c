@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A drive's disk: making it, and taking it away. */
+#include <linux/debugfs.h>
 #include <linux/idr.h>
 #include <linux/module.h>
 #include <linux/sizes.h>
@@ -33,15 +34,20 @@ static const struct block_device_operations ssdemu_fops = {
 	.ioctl = ssdemu_ioctl,
 };
 
+/* Zeroed memory for vfree(), or NULL rather than the OOM killer. */
+void *ssdemu_alloc_large(size_t bytes)
+{
+	if (bytes >> PAGE_SHIFT >= si_mem_available() / 2)
+		return NULL;
+	return __vmalloc(bytes, GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+}
+
 static int create_drive(struct ssdemu_device *device, const struct ssd_profile *profile,
 			struct ssd_error *error)
 {
 	size_t bytes = ssd_drive_size(profile);
-	void *memory = NULL;
+	void *memory = ssdemu_alloc_large(bytes);
 
-	if (bytes >> PAGE_SHIFT < si_mem_available() / 2)
-		memory = __vmalloc(bytes,
-				   GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	if (!memory)
 		return ssdemu_error(error, -ENOMEM, "%s: no memory for a model of %zu MiB",
 				    profile->name, bytes / SZ_1M);
@@ -94,21 +100,6 @@ static int alloc_disk(struct ssdemu_device *device, const struct ssd_settings *s
 	return 0;
 }
 
-static int open_store(struct ssdemu_device *device, struct ssd_error *error)
-{
-	const struct ssdemu_store_options *options = &device->config->store;
-
-	/* One for each device, as one drive's image may be on another. */
-	device->workqueue = alloc_workqueue("%s", WQ_UNBOUND | WQ_MEM_RECLAIM, 0,
-					    device->disk->disk_name);
-	if (!device->workqueue)
-		return -ENOMEM;
-	device->store = options->type->open(options, device->drive, error);
-	if (IS_ERR(device->store))
-		destroy_workqueue(device->workqueue);
-	return PTR_ERR_OR_ZERO(device->store);
-}
-
 struct ssdemu_device *ssdemu_create_device(const struct ssdemu_config *config,
 					   const struct ssd_profile *profile,
 					   struct ssd_error *error)
@@ -133,7 +124,7 @@ struct ssdemu_device *ssdemu_create_device(const struct ssdemu_config *config,
 	if (err)
 		goto free_tag_set;
 	/* Last, because it may lengthen the user's file. */
-	err = open_store(device, error);
+	err = ssdemu_open_data(device, error);
 	if (err)
 		goto put_disk;
 	return device;
@@ -156,9 +147,11 @@ int ssdemu_add_device(struct ssdemu_device *device)
 
 	ssd_drive_start(device->drive, ktime_get_ns());
 	err = device_add_disk(NULL, device->disk, ssdemu_disk_groups);
-	if (!err)
-		ssdemu_add_hwmon(device);
-	return err;
+	if (err)
+		return err;
+	ssdemu_add_hwmon(device);
+	ssdemu_add_debugfs(device);
+	return 0;
 }
 
 /* Lets nobody open the disk any more, unless somebody has it open now. */
@@ -176,11 +169,12 @@ void ssdemu_destroy_device(struct ssdemu_device *device)
 	/* This waits for every request, so the timer and the workers must outlast it. */
 	if (disk_live(device->disk))
 		del_gendisk(device->disk);
-	destroy_workqueue(device->workqueue);
+	debugfs_remove(device->debugfs);
+	/* The timer can queue work, for a power cut; no worker starts the timer. */
 	hrtimer_cancel(&device->timer);
+	ssdemu_close_data(device);
 	put_disk(device->disk);
 	blk_mq_free_tag_set(&device->tag_set);
-	device->store->type->close(device->store);
 	vfree(device->drive);
 	ida_free(&indexes, device->index);
 	kfree(device);

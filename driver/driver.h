@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A request goes to the store, which keeps its data, and to the model, which
- * times it. It completes when both are done.
+ * A request goes to the model, which times it, and to the store, which keeps its
+ * data. It completes when both are done.
  *
- * Lock order: config->mutex, disk->open_mutex, device->lock. The last is never
- * held while data is copied.
+ * Lock order: config->mutex, disk->open_mutex, device->undo_mutex, device->lock.
+ * The last is never held while data is copied.
  */
 #ifndef SSDEMU_DRIVER_H
 #define SSDEMU_DRIVER_H
@@ -43,6 +43,11 @@ struct ssdemu_device {
 	struct device *hwmon;
 	struct ssdemu_store *store;
 	struct workqueue_struct *workqueue;
+	struct dentry *debugfs;
+
+	struct ssd_undo *undo; /* NULL if a power cut can lose nothing */
+	struct mutex undo_mutex;
+	struct work_struct cut_work;
 
 	/* Guards what follows it, and is taken in the timer's interrupt. */
 	spinlock_t lock;
@@ -50,14 +55,17 @@ struct ssdemu_device {
 	struct hrtimer timer;
 	u64 timer_ns;
 	struct ssd_command *polled; /* done, and waiting to be polled for */
-	u64 late_completions;
+	struct ssd_meter meter;
+	struct ssd_cut cut; /* for cut_work */
+	struct ssdemu_recording *recording;
 };
 
 /* Behind each struct request. */
 struct ssdemu_request {
 	struct ssd_command command;
 	blk_status_t status;
-	unsigned int holders; /* the model, and perhaps a worker; under the device's lock */
+	bool hung; /* under the device's lock */
+	atomic_t holders; /* the model and the store */
 	struct work_struct work;
 };
 
@@ -81,6 +89,7 @@ int ssdemu_age_drive(struct ssd_drive *drive, struct ssd_error *error);
 
 /* device.c */
 extern int ssdemu_major;
+void *ssdemu_alloc_large(size_t bytes);
 struct ssdemu_device *ssdemu_create_device(const struct ssdemu_config *config,
 					   const struct ssd_profile *profile,
 					   struct ssd_error *error);
@@ -91,9 +100,28 @@ void ssdemu_destroy_device(struct ssdemu_device *device);
 /* request.c */
 extern const struct blk_mq_ops ssdemu_mq_ops;
 enum hrtimer_restart ssdemu_timer_expired(struct hrtimer *timer);
+/* Brings the model up to now. What the first returns is for the second. */
+struct ssd_command *ssdemu_lock_drive(struct ssdemu_device *device) __acquires(&device->lock);
+void ssdemu_unlock_drive(struct ssdemu_device *device, struct ssd_command *to_end)
+	__releases(&device->lock);
+
+/* data.c */
+int ssdemu_open_data(struct ssdemu_device *device, struct ssd_error *error);
+void ssdemu_close_data(struct ssdemu_device *device);
+blk_status_t ssdemu_move_data(struct ssdemu_device *device, struct request *rq);
+
+/* control.c */
 void ssdemu_get_status(struct ssdemu_device *device, struct ssd_status *status);
+void ssdemu_format_report(struct ssdemu_device *device, char text[SSD_REPORT_MAX]);
 bool ssdemu_change(struct ssdemu_device *device, const struct ssd_key *key, const char *value,
 		   struct ssd_error *error);
+bool ssdemu_inject(struct ssdemu_device *device, const char *text, struct ssd_error *error);
+
+/* recording.c */
+void ssdemu_debugfs_init(void);
+void ssdemu_debugfs_exit(void);
+void ssdemu_add_debugfs(struct ssdemu_device *device);
+void ssdemu_record(struct ssdemu_recording *recording, const struct ssd_command *command);
 
 /* sysfs.c */
 extern const struct attribute_group *ssdemu_disk_groups[];

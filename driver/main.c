@@ -64,6 +64,7 @@ static void clean_up(void)
 	for (int i = 0; i < model_count; i++)
 		ssdemu_config_free(configs[i]);
 	ssdemu_configfs_unregister();
+	ssdemu_debugfs_exit();
 	unregister_blkdev(ssdemu_major, KBUILD_MODNAME);
 	/* The RAM stores free their pages through RCU callbacks, which are our code. */
 	rcu_barrier();
@@ -77,8 +78,10 @@ static int __init ssdemu_init(void)
 	ssdemu_major = register_blkdev(0, KBUILD_MODNAME);
 	if (ssdemu_major < 0)
 		return ssdemu_major;
+	ssdemu_debugfs_init();
 	err = ssdemu_configfs_register();
 	if (err) {
+		ssdemu_debugfs_exit();
 		unregister_blkdev(ssdemu_major, KBUILD_MODNAME);
 		return err;
 	}

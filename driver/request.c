@@ -1,18 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The way of a request: from the block layer, through the store and the model, and back. */
+/* The way of a request: from the block layer, through the model and the store, and back. */
 #include "driver.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
 
-/* A completion this long after the model's time counts as late. */
-#define LATE_NS (10 * NSEC_PER_USEC)
 /*
  * The least time from the end of the timer's handler to its next run. With none,
  * dense completions or a model that is catching up would keep the CPU in the
  * interrupt, which the kernel reports and penalises.
  */
 #define TIMER_GAP_NS (4 * NSEC_PER_USEC)
+
+/* As Linux's NVMe driver would report them. */
+static const blk_status_t statuses[] = {
+	[SSD_OK] = BLK_STS_OK,
+	[SSD_MEDIA_ERROR] = BLK_STS_MEDIUM,
+	[SSD_READ_ONLY] = BLK_STS_MEDIUM,
+	[SSD_HUNG] = BLK_STS_TIMEOUT,
+	[SSD_GONE] = BLK_STS_IOERR,
+	[SSD_NO_POWER] = BLK_STS_IOERR,
+};
 
 static struct ssdemu_request *to_request(struct ssd_command *command)
 {
@@ -30,11 +38,15 @@ static void trace_waits(const struct ssdemu_device *device, const struct ssd_com
 static void finish(struct ssdemu_device *device, struct ssd_command *command, u64 now_ns,
 		   struct ssd_command ***to_end)
 {
-	const struct request *rq = blk_mq_rq_from_pdu(to_request(command));
+	struct ssdemu_request *request = to_request(command);
+	const struct request *rq = blk_mq_rq_from_pdu(request);
 	u64 late_ns = now_ns > command->completed_ns ? now_ns - command->completed_ns : 0;
 
 	lockdep_assert_held(&device->lock);
-	device->late_completions += late_ns > LATE_NS;
+	request->status = request->status ?: statuses[ssd_result_of(device->drive, command)];
+	ssd_meter_add(&device->meter, command, now_ns);
+	if (device->recording)
+		ssdemu_record(device->recording, command);
 	if (trace_ssdemu_wait_enabled())
 		trace_waits(device, command);
 	trace_ssdemu_complete(device->index, command, late_ns);
@@ -64,33 +76,36 @@ static struct ssd_command *advance(struct ssdemu_device *device, u64 now_ns)
 {
 	struct ssd_command *command = ssd_advance(device->drive, now_ns, SSD_BUDGET);
 	struct ssd_command *to_end = NULL, **tail = &to_end, *next;
+	const struct ssd_cut *cut = ssd_take_cut(device->drive);
 
+	if (unlikely(cut)) {
+		device->cut = *cut;
+		queue_work(device->workqueue, &device->cut_work);
+	}
 	for (; command; command = next) {
 		next = command->next;
-		if (!--to_request(command)->holders)
+		if (atomic_dec_and_test(&to_request(command)->holders))
 			finish(device, command, now_ns, &tail);
 	}
 	return to_end;
 }
 
-static struct ssd_command *advance_and_arm(struct ssdemu_device *device, u64 now_ns)
-{
-	struct ssd_command *to_end = advance(device, now_ns);
-
-	arm_timer(device, 0);
-	return to_end;
-}
-
 static int end_requests(struct ssd_command *command)
 {
+	DEFINE_IO_COMP_BATCH(batch);
 	int count = 0;
 
 	for (; command; count++) {
 		struct ssdemu_request *request = to_request(command);
+		struct request *rq = blk_mq_rq_from_pdu(request);
 
 		command = command->next;
-		blk_mq_end_request(blk_mq_rq_from_pdu(request), request->status);
+		if (!blk_mq_add_to_batch(rq, &batch, request->status != BLK_STS_OK,
+					 blk_mq_end_request_batch))
+			blk_mq_end_request(rq, request->status);
 	}
+	if (batch.complete)
+		blk_mq_end_request_batch(&batch);
 	return count;
 }
 
@@ -124,62 +139,40 @@ enum hrtimer_restart ssdemu_timer_expired(struct hrtimer *timer)
 	return restart;
 }
 
-void ssdemu_get_status(struct ssdemu_device *device, struct ssd_status *status)
+struct ssd_command *ssdemu_lock_drive(struct ssdemu_device *device) __acquires(&device->lock)
 {
-	struct ssd_command *done;
-
 	spin_lock_irq(&device->lock);
-	done = advance_and_arm(device, ktime_get_ns());
-	ssd_get_status(device->drive, status);
-	spin_unlock_irq(&device->lock);
-	end_requests(done);
+	return advance(device, ktime_get_ns());
 }
 
-bool ssdemu_change(struct ssdemu_device *device, const struct ssd_key *key, const char *value,
-		   struct ssd_error *error)
+void ssdemu_unlock_drive(struct ssdemu_device *device, struct ssd_command *to_end)
+	__releases(&device->lock)
 {
-	struct ssd_command *done;
-	bool changed;
-
-	spin_lock_irq(&device->lock);
-	done = advance(device, ktime_get_ns());
-	changed = ssd_change(device->drive, key, value, error);
 	arm_timer(device, 0);
 	spin_unlock_irq(&device->lock);
-	end_requests(done);
-	return changed;
+	if (to_end)
+		end_requests(to_end);
 }
 
 static void run_store(struct ssdemu_device *device, struct request *rq)
 {
 	struct ssdemu_request *request = blk_mq_rq_to_pdu(rq);
-	const struct ssdemu_store_type *type = device->store->type;
-	int err = type->execute(device->store, rq);
+	struct ssd_command *done = NULL, **tail = &done;
 
-	request->status = BLK_STS_OK;
-	if (likely(!err))
+	request->status = ssdemu_move_data(device, rq);
+	if (!atomic_dec_and_test(&request->holders))
 		return;
-	/* Our line names the cause, so the block layer's is not needed. */
-	rq->rq_flags |= RQF_QUIET;
-	request->status = err == -ENOSPC ? BLK_STS_NOSPC : BLK_STS_IOERR;
-	pr_err_ratelimited("%s: a %s at byte %llu failed: %s (%pe)\n", device->disk->disk_name,
-			   ssd_op_names[request->command.op], request->command.range.offset_bytes,
-			   type->explain(err), ERR_PTR(err));
+	spin_lock_irq(&device->lock);
+	finish(device, &request->command, ktime_get_ns(), &tail);
+	spin_unlock_irq(&device->lock);
+	end_requests(done);
 }
 
 static void run_store_in_worker(struct work_struct *work)
 {
-	struct ssdemu_request *request = container_of(work, struct ssdemu_request, work);
-	struct request *rq = blk_mq_rq_from_pdu(request);
-	struct ssdemu_device *device = rq->q->queuedata;
-	struct ssd_command *done = NULL, **tail = &done;
+	struct request *rq = blk_mq_rq_from_pdu(container_of(work, struct ssdemu_request, work));
 
-	run_store(device, rq);
-	spin_lock_irq(&device->lock);
-	if (!--request->holders)
-		finish(device, &request->command, ktime_get_ns(), &tail);
-	spin_unlock_irq(&device->lock);
-	end_requests(done);
+	run_store(rq->q->queuedata, rq);
 }
 
 static bool describe(struct ssd_command *command, struct request *rq)
@@ -215,30 +208,34 @@ static blk_status_t ssdemu_queue_rq(struct blk_mq_hw_ctx *hctx,
 	struct ssdemu_device *device = rq->q->queuedata;
 	struct ssdemu_request *request = blk_mq_rq_to_pdu(rq);
 	u64 arrived_ns = ktime_get_ns();
-	struct ssd_command *done;
-	bool in_worker, accepted;
+	struct ssd_command *command = &request->command;
+	bool stores;
 
-	if (!describe(&request->command, rq))
+	if (!describe(command, rq))
 		return BLK_STS_NOTSUPP;
+	request->status = BLK_STS_OK;
 	blk_mq_start_request(rq);
-	/* Freeing gigabytes takes long, and a real drive would not keep the submitter. */
-	in_worker = device->store->type->blocks || request->command.op == SSD_OP_TRIM;
-	request->holders = 1 + in_worker;
-	if (!in_worker)
-		run_store(device, rq);
 
 	spin_lock_irq(&device->lock);
-	accepted = ssd_submit(device->drive, &request->command, arrived_ns);
-	done = advance_and_arm(device, arrived_ns);
-	spin_unlock_irq(&device->lock);
-
-	if (!accepted) {
+	if (!ssd_submit(device->drive, command, arrived_ns)) {
+		spin_unlock_irq(&device->lock);
 		blk_mq_end_request(rq, BLK_STS_IOERR);
-	} else if (in_worker) {
+		return BLK_STS_OK;
+	}
+	stores = command->result == SSD_OK;
+	request->hung = command->result == SSD_HUNG;
+	atomic_set(&request->holders, 1 + stores);
+	ssdemu_unlock_drive(device, advance(device, arrived_ns));
+
+	if (!stores)
+		return BLK_STS_OK;
+	/* Freeing gigabytes takes long, and a real drive would not keep the submitter. */
+	if (device->store->type->blocks || command->op == SSD_OP_TRIM) {
 		INIT_WORK(&request->work, run_store_in_worker);
 		queue_work(device->workqueue, &request->work);
+	} else {
+		run_store(device, rq);
 	}
-	end_requests(done);
 	return BLK_STS_OK;
 }
 
@@ -249,7 +246,8 @@ static int ssdemu_poll(struct blk_mq_hw_ctx *hctx, struct io_comp_batch *batch)
 	unsigned long flags;
 
 	spin_lock_irqsave(&device->lock, flags);
-	done = advance_and_arm(device, ktime_get_ns());
+	done = advance(device, ktime_get_ns());
+	arm_timer(device, 0);
 	polled = device->polled;
 	device->polled = NULL;
 	spin_unlock_irqrestore(&device->lock, flags);
@@ -257,12 +255,29 @@ static int ssdemu_poll(struct blk_mq_hw_ctx *hctx, struct io_comp_batch *batch)
 	return end_requests(polled);
 }
 
+/* Like a driver that aborts the command. A power cut may have failed it already. */
+static void give_up_if_hung(struct ssdemu_device *device, struct ssdemu_request *request)
+{
+	struct ssd_command *done = NULL, **tail = &done;
+
+	spin_lock_irq(&device->lock);
+	if (request->hung && request->command.result == SSD_HUNG) {
+		request->hung = false;
+		ssd_cancel(device->drive, &request->command);
+		request->command.completed_ns = ktime_get_ns();
+		finish(device, &request->command, request->command.completed_ns, &tail);
+	}
+	spin_unlock_irq(&device->lock);
+	end_requests(done);
+}
+
 /*
- * A freeze may outlast any timeout, and the model completes every request in the
- * end. A polled one may have lost its poller, though.
+ * A freeze may outlast any timeout, and the model completes all but a hung
+ * request in the end. A polled one may have lost its poller, though.
  */
 static enum blk_eh_timer_return ssdemu_timeout(struct request *rq)
 {
+	give_up_if_hung(rq->q->queuedata, blk_mq_rq_to_pdu(rq));
 	if (rq->mq_hctx->type == HCTX_TYPE_POLL)
 		ssdemu_poll(rq->mq_hctx, NULL);
 	return blk_mq_request_started(rq) ? BLK_EH_RESET_TIMER : BLK_EH_DONE;

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * Where a drive's data is kept. execute() is the only way in, and sees each whole
- * request before it changes anything: the place for an undo log keyed by the
- * command's ticket.
- */
+/* Where a drive's data is kept. */
 #ifndef SSDEMU_STORE_H
 #define SSDEMU_STORE_H
 
@@ -34,6 +30,8 @@ struct ssdemu_store_type {
 	int (*execute)(struct ssdemu_store *store, struct request *rq);
 	/* What that errno means, for the log. */
 	const char *(*explain)(int err);
+	/* NULL if it keeps nothing that a power cut could lose. */
+	const struct ssd_store_ops *undo_ops;
 };
 
 extern const struct ssdemu_store_type ssdemu_ram_store, ssdemu_file_store, ssdemu_no_store;

@@ -39,20 +39,34 @@ static bool claim(struct file_store *store)
 	return !taken;
 }
 
-/* Where holes cannot be told, all of it counts. */
-static int mark_existing_data(struct file *file, struct ssd_drive *drive, loff_t size)
+static struct file *to_file(void *base)
 {
-	for (loff_t start, end = 0; end < size;) {
-		start = vfs_llseek(file, end, SEEK_DATA);
-		if (start == -ENXIO)
-			break;
-		start = max(start, end);
-		end = vfs_llseek(file, start, SEEK_HOLE);
-		end = min_t(loff_t, end > start ? end : size, start + SZ_4G);
-		ssd_drive_mark_used(drive, (struct ssd_range){ start, end - start });
+	return container_of(base, struct file_store, store)->file;
+}
+
+/* Where holes cannot be told, all of it is data. */
+static int file_probe(void *base, struct ssd_range *range)
+{
+	loff_t start = range->offset_bytes, next = vfs_llseek(to_file(base), start, SEEK_DATA);
+	bool has_data = next != -ENXIO && next <= start;
+
+	if (has_data)
+		next = vfs_llseek(to_file(base), start, SEEK_HOLE);
+	if (next > start)
+		range->length_bytes = min_t(u64, range->length_bytes, next - start);
+	cond_resched();
+	return has_data;
+}
+
+static int mark_existing_data(struct file_store *store, struct ssd_drive *drive, u64 size)
+{
+	for (struct ssd_range range = {}; range.offset_bytes < size;
+	     range.offset_bytes += range.length_bytes) {
+		range.length_bytes = min_t(u64, size - range.offset_bytes, SZ_4G);
+		if (file_probe(&store->store, &range))
+			ssd_drive_mark_used(drive, range);
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		cond_resched();
 	}
 	return 0;
 }
@@ -73,7 +87,7 @@ static int adopt(struct file_store *store, struct ssd_drive *drive, const char *
 				    size, drive_bytes);
 	if (!claim(store))
 		return ssdemu_error(error, -EBUSY, "%s: another drive is using it", path);
-	err = mark_existing_data(store->file, drive, min(size, drive_bytes));
+	err = mark_existing_data(store, drive, min(size, drive_bytes));
 	if (!err && size < drive_bytes)
 		err = vfs_truncate(&store->file->f_path, drive_bytes);
 	if (err)
@@ -204,6 +218,36 @@ static int file_execute(struct ssdemu_store *base, struct request *rq)
 	return err;
 }
 
+static int transfer_vmalloced(struct file *file, struct ssd_range range, void *data, bool write)
+{
+	loff_t offset = range.offset_bytes;
+	int err = 0;
+
+	for (void *end = data + range.length_bytes; data < end && !err; cond_resched()) {
+		struct bio_vec vector = {
+			.bv_page = vmalloc_to_page(data),
+			.bv_offset = offset_in_page(data),
+			.bv_len = min_t(size_t, end - data, PAGE_SIZE - offset_in_page(data)),
+		};
+
+		data += vector.bv_len;
+		err = transfer(file, &vector, &offset, write);
+	}
+	return err;
+}
+
+static int file_read(void *base, struct ssd_range range, void *data)
+{
+	return transfer_vmalloced(to_file(base), range, data, false);
+}
+
+static int file_write(void *base, struct ssd_range range, void *data)
+{
+	if (data)
+		return transfer_vmalloced(to_file(base), range, data, true);
+	return zero(to_file(base), range.offset_bytes, range.offset_bytes + range.length_bytes);
+}
+
 static const char *file_explain(int err)
 {
 	if (err == -ENODATA)
@@ -219,4 +263,5 @@ const struct ssdemu_store_type ssdemu_file_store = {
 	.close = file_close,
 	.execute = file_execute,
 	.explain = file_explain,
+	.undo_ops = &(const struct ssd_store_ops){ file_probe, file_read, file_write },
 };

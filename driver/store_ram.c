@@ -138,8 +138,19 @@ static int read_piece(struct ram_store *store, u64 offset, void *data, size_t by
 	else
 		memset(data, 0, bytes);
 	rcu_read_unlock();
-	flush_dcache_page(virt_to_page(data));
 	return 0;
+}
+
+static __always_inline int split_into_pieces(struct ram_store *store, u64 offset, void *data,
+					     size_t length, piece_handler *handle)
+{
+	int err = 0;
+
+	for (size_t done = 0, bytes; done < length && !err; done += bytes) {
+		bytes = min_t(size_t, length - done, PAGE_SIZE - offset_in_page(offset + done));
+		err = handle(store, offset + done, data + done, bytes);
+	}
+	return err;
 }
 
 static __always_inline int for_each_piece(struct ram_store *store, struct request *rq,
@@ -150,18 +161,14 @@ static __always_inline int for_each_piece(struct ram_store *store, struct reques
 	struct bio_vec segment;
 
 	rq_for_each_segment(segment, rq, iter) {
-		void *data = bvec_virt(&segment);
+		int err = split_into_pieces(store, offset, bvec_virt(&segment), segment.bv_len,
+					    handle);
 
-		for (size_t left = segment.bv_len, bytes; left; left -= bytes) {
-			int err;
-
-			bytes = min_t(size_t, left, PAGE_SIZE - offset_in_page(offset));
-			err = handle(store, offset, data, bytes);
-			if (err)
-				return err;
-			data += bytes;
-			offset += bytes;
-		}
+		if (err)
+			return err;
+		if (handle == read_piece)
+			flush_dcache_page(segment.bv_page);
+		offset += segment.bv_len;
 	}
 	return 0;
 }
@@ -219,6 +226,43 @@ static int ram_execute(struct ssdemu_store *base, struct request *rq)
 	}
 }
 
+static int ram_probe(void *base, struct ssd_range *range)
+{
+	struct ram_store *store = container_of(base, struct ram_store, store);
+	u64 end = range->offset_bytes + range->length_bytes;
+	unsigned long first = range->offset_bytes >> PAGE_SHIFT, index = first;
+	bool has_data;
+
+	if (!xa_find(&store->pages, &index, (end - 1) >> PAGE_SHIFT, XA_PRESENT))
+		return 0;
+	has_data = index == first;
+	while (has_data && index < first + PAGES_PER_MB && xa_load(&store->pages, index))
+		index++;
+	range->length_bytes = min_t(u64, end, index << PAGE_SHIFT) - range->offset_bytes;
+	cond_resched();
+	return has_data;
+}
+
+static int ram_read(void *base, struct ssd_range range, void *data)
+{
+	return split_into_pieces(container_of(base, struct ram_store, store), range.offset_bytes,
+				 data, range.length_bytes, read_piece);
+}
+
+static int ram_write(void *base, struct ssd_range range, void *data)
+{
+	struct ram_store *store = container_of(base, struct ram_store, store);
+	u64 offset = range.offset_bytes;
+
+	cond_resched();
+	if (data)
+		return split_into_pieces(store, offset, data, range.length_bytes, reserve_piece) ?:
+			       split_into_pieces(store, offset, data, range.length_bytes,
+						 write_piece);
+	discard(store, offset, offset + range.length_bytes);
+	return 0;
+}
+
 static const char *ram_explain(int err)
 {
 	return err == -ENOSPC ? "the store has reached ram_limit_mb" :
@@ -231,4 +275,5 @@ const struct ssdemu_store_type ssdemu_ram_store = {
 	.close = ram_close,
 	.execute = ram_execute,
 	.explain = ram_explain,
+	.undo_ops = &(const struct ssd_store_ops){ ram_probe, ram_read, ram_write },
 };

@@ -3,6 +3,7 @@
 #include "driver.h"
 
 #define FIGURES_MAX 32
+#define NAMED_ATTRIBUTES 3
 
 static struct device_attribute figure_attributes[FIGURES_MAX];
 
@@ -15,19 +16,18 @@ static ssize_t figure_show(struct device *dev, struct device_attribute *attribut
 {
 	struct ssd_status status;
 	struct ssd_figure figure;
+	char text[SSD_VALUE_MAX];
 
 	ssdemu_get_status(to_device(dev), &status);
 	ssd_status_figure(&status, attribute - figure_attributes, &figure);
-	if (figure.thousandths)
-		return sysfs_emit(page, "%llu.%03llu\n", figure.value / SSD_MILLI,
-				  figure.value % SSD_MILLI);
-	return sysfs_emit(page, "%llu\n", figure.value);
+	ssd_format_figure(&figure, text);
+	return sysfs_emit(page, "%s\n", text);
 }
 
 static ssize_t late_completions_show(struct device *dev, struct device_attribute *attribute,
 				     char *page)
 {
-	return sysfs_emit(page, "%llu\n", READ_ONCE(to_device(dev)->late_completions));
+	return sysfs_emit(page, "%llu\n", READ_ONCE(to_device(dev)->meter.late_completions));
 }
 static DEVICE_ATTR_RO(late_completions);
 
@@ -37,8 +37,20 @@ static ssize_t model_show(struct device *dev, struct device_attribute *attribute
 }
 static DEVICE_ATTR_RO(model);
 
-static struct attribute *attributes[2 + FIGURES_MAX + 1] = { &dev_attr_model.attr,
-							     &dev_attr_late_completions.attr };
+/* All figures as of one moment, which no set of single files can give. */
+static ssize_t report_show(struct device *dev, struct device_attribute *attribute, char *page)
+{
+	int length;
+
+	ssdemu_format_report(to_device(dev), page);
+	length = strlen(page);
+	return length + sysfs_emit_at(page, length, "\n");
+}
+static DEVICE_ATTR_RO(report);
+
+static struct attribute *attributes[NAMED_ATTRIBUTES + FIGURES_MAX + 1] = {
+	&dev_attr_model.attr, &dev_attr_late_completions.attr, &dev_attr_report.attr
+};
 
 static const struct attribute_group group = { .name = KBUILD_MODNAME, .attrs = attributes };
 
@@ -57,6 +69,6 @@ void ssdemu_sysfs_init(void)
 		attribute->attr.name = figure.name;
 		attribute->attr.mode = 0444;
 		attribute->show = figure_show;
-		attributes[2 + i] = &attribute->attr;
+		attributes[NAMED_ATTRIBUTES + i] = &attribute->attr;
 	}
 }

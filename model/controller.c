@@ -37,20 +37,30 @@ static bool is_asleep(const struct ssd_drive *drive)
 {
 	const struct controller *controller = &drive->controller;
 
-	return drive->settings->sleep_after_ns && !controller->in_flight &&
-	       !drive->flash.busy.count &&
-	       drive->now_ns >= controller->idle_since_ns + drive->settings->sleep_after_ns;
+	if (controller->in_flight || drive->flash.busy.count)
+		return false;
+	return controller->told_to_sleep ||
+	       (drive->settings->sleep_after_ns &&
+		drive->now_ns >= controller->idle_since_ns + drive->settings->sleep_after_ns);
 }
 
-/* Returns whether the controller must first wake up or clean up after a TRIM. */
+void ssd_sleep(struct ssd_drive *drive)
+{
+	drive->controller.told_to_sleep = true;
+}
+
+/* Returns whether the controller must first thaw, clean up after a TRIM or wake up. */
 static bool pause_fetching(struct ssd_drive *drive)
 {
 	struct controller *controller = &drive->controller;
-	uint64_t until_ns = trim_stall_end_ns(drive);
+	uint64_t frozen_until_ns = drive->faults.count ? fault_freeze_end_ns(drive) : 0;
+	uint64_t until_ns = frozen_until_ns ?: trim_stall_end_ns(drive);
+	bool asleep = is_asleep(drive);
 
+	controller->told_to_sleep = false;
 	if (until_ns) {
-		controller->pause_cause = SSD_WAIT_TRIM;
-	} else if (is_asleep(drive)) {
+		controller->pause_cause = frozen_until_ns ? SSD_WAIT_FAULT : SSD_WAIT_TRIM;
+	} else if (asleep) {
 		controller->pause_cause = SSD_WAIT_WAKE;
 		until_ns = drive->now_ns + drive->settings->wake_ns;
 	} else {
@@ -102,6 +112,8 @@ void controller_fetch(struct ssd_drive *drive)
 
 	if (command->op == SSD_OP_READ) {
 		read_start(drive, command);
+	} else if (command->result != SSD_OK) {
+		controller_finish(drive, command, command->ready_ns);
 	} else if (command->op == SSD_OP_WRITE) {
 		buffer_write(drive, command);
 	} else if (command->op == SSD_OP_TRIM) {
@@ -141,6 +153,8 @@ void controller_complete(struct ssd_drive *drive)
 	struct controller *controller = &drive->controller;
 	struct ssd_command *command = heap_take(&controller->completions, 0);
 
+	if (command->commits)
+		flush_note_completion(drive, command);
 	command->stage_ns = drive->now_ns;
 	fifo_push(&controller->done, command);
 	controller->in_flight--;
@@ -152,9 +166,60 @@ void controller_cancel(struct ssd_drive *drive, struct ssd_command *command)
 	struct controller *controller = &drive->controller;
 
 	if (!fifo_remove(&controller->arrivals, command) &&
+	    !fifo_remove(&controller->hung, command) && !fifo_remove(&controller->done, command) &&
 	    (heap_remove(&controller->completions, command) || read_cancel(drive, command) ||
 	     buffer_cancel(drive, command) || trim_cancel(drive, command) ||
 	     fifo_remove(&drive->flusher.waiting, command)))
 		controller->in_flight--;
 	queues_changed(drive);
+}
+
+/* For a command that never reaches the drive, or that the drive forgets. */
+void controller_refuse(struct ssd_drive *drive, struct ssd_command *command)
+{
+	if (command->result == SSD_HUNG) {
+		fifo_push(&drive->controller.hung, command);
+	} else {
+		fifo_push(&drive->controller.done, command);
+		drive->behind = true;
+	}
+}
+
+static void fail_now(struct ssd_drive *drive, struct ssd_command *command, enum ssd_result result)
+{
+	command->result = result;
+	command->stage_ns = drive->now_ns;
+	fifo_push(&drive->controller.done, command);
+}
+
+void controller_fail_all(struct ssd_drive *drive, enum ssd_result result)
+{
+	struct controller *controller = &drive->controller;
+	struct fifo *fifos[] = { &controller->hung, &drive->buffer.waiting, &drive->trimmer.waiting,
+				 &drive->flusher.waiting };
+	struct heap *heaps[] = { &controller->completions, &drive->reader.ready };
+
+	for (size_t i = 0; i < COUNT_OF(fifos); i++)
+		while (fifos[i]->head)
+			fail_now(drive, fifo_pop(fifos[i]), result);
+	for (size_t i = 0; i < COUNT_OF(heaps); i++)
+		while (heaps[i]->count)
+			fail_now(drive, heaps[i]->entries[--heaps[i]->count].item, result);
+	while (controller->arrivals.head && controller->arrivals.head->stage_ns <= drive->now_ns)
+		fail_now(drive, fifo_pop(&controller->arrivals), result);
+	drive->event_ns[EVENT_READ_READY] = SSD_NEVER;
+	drive->event_ns[EVENT_TRIM_STEP] = SSD_NEVER;
+	controller->in_flight = 0;
+	queues_changed(drive);
+}
+
+/* Has the controller look again at @time_ns whether it is still frozen. */
+void controller_thaw(struct ssd_drive *drive, uint64_t time_ns)
+{
+	struct controller *controller = &drive->controller;
+
+	if (controller->pause_cause == SSD_WAIT_FAULT) {
+		controller->paused_until_ns = min_u64(controller->paused_until_ns, time_ns);
+		schedule_fetch(drive);
+	}
 }

@@ -18,6 +18,7 @@ static size_t lay_out(struct ssd_drive *drive, void *memory)
 	flash_init(drive, &arena);
 	read_init(drive, &arena);
 	map_cache_init(drive, &arena);
+	drive->faults.list = arena_take(&arena, FAULTS_MAX, sizeof(struct fault));
 	ftl_init(&drive->ftl, drive->settings, &arena);
 	return arena.used;
 }
@@ -54,6 +55,8 @@ void ssd_drive_start(struct ssd_drive *drive, uint64_t now_ns)
 	drive->ftl.steps = 0;
 	drive->collector.booked_clock = drive->ftl.clock;
 	drive->counters.power_cycles++;
+	drive->counters.unsafe_shutdowns += !!drive->in_use;
+	drive->in_use = false;
 	drive->event_ns[EVENT_IDLE] = drive->settings->idle_delay_ns;
 	flash_power_on(drive);
 	thermal_power_on(drive);
@@ -64,9 +67,7 @@ const struct ssd_settings *ssd_drive_settings(const struct ssd_drive *drive)
 	return drive->settings;
 }
 
-uint64_t ssd_durable_ticket(const struct ssd_drive *drive)
+void ssd_set_in_use(struct ssd_drive *drive, bool in_use)
 {
-	if (drive->settings->power_loss_protection)
-		return drive->buffer.accepted_ticket;
-	return buffer_programmed_ticket(drive);
+	drive->in_use = in_use;
 }

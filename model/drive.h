@@ -18,6 +18,7 @@
 #define STREAMS 8
 #define READ_AHEAD_PAGES_MAX 128
 #define THROTTLE_STAGES 3
+#define FAULTS_MAX 16
 
 /* Events at the same time run in this order. Fetching is last: see events.c. */
 enum event {
@@ -28,6 +29,7 @@ enum event {
 	EVENT_TRIM_STEP,
 	EVENT_IDLE,
 	EVENT_HEAT,
+	EVENT_FAULT,
 	EVENT_FETCH,
 	EVENT_COUNT,
 };
@@ -35,9 +37,10 @@ enum event {
 struct controller {
 	struct fifo arrivals;
 	struct heap completions;
-	struct fifo done;
+	struct fifo done, hung;
 	unsigned int in_flight;
 	bool exclusive; /* an unqueued command is in flight */
+	bool told_to_sleep;
 	uint64_t paused_until_ns;
 	enum ssd_wait pause_cause;
 	uint64_t idle_since_ns;
@@ -112,6 +115,7 @@ struct flusher {
 	struct fifo waiting;
 	uint64_t wanted_ticket, committing_ticket, committed_ticket;
 	uint64_t last_commit_ns, strain_ns;
+	uint64_t flushed_before_ns; /* on the caller's clock */
 };
 
 struct slc_cache {
@@ -146,6 +150,21 @@ struct thermal {
 	uint64_t slowdown; /* in 1/1024, beyond the full speed's time */
 };
 
+struct fault {
+	struct ssd_fault asked;
+	uint64_t start_ns, end_ns;
+	uint64_t random;
+	bool strikes; /* it has yet to fail the commands in the drive */
+};
+
+struct faults {
+	size_t count;
+	enum { CUT_NONE, CUT_NEW, CUT_TAKEN } cut_stage;
+	struct ssd_cut cut;
+	uint64_t added;
+	struct fault *list;
+};
+
 struct ssd_drive {
 	uint64_t now_ns;
 	uint64_t event_ns[EVENT_COUNT];
@@ -167,9 +186,11 @@ struct ssd_drive {
 	struct collector collector;
 	struct trimmer trimmer;
 	struct thermal thermal;
+	struct faults faults;
 
 	uint64_t prepared_writes;
 	uint64_t initial_wear;
+	uint64_t in_use;
 	struct ssd_counters counters;
 	struct ssd_settings *settings;
 };
@@ -187,7 +208,14 @@ static inline uint64_t throttle_ns(const struct ssd_drive *drive, uint64_t durat
 	return duration_ns * drive->thermal.slowdown >> 10;
 }
 
+static inline bool needs_commit(const struct ssd_drive *drive, const struct ssd_command *command)
+{
+	return command->fua || !drive->settings->write_cache;
+}
+
 /* events.c */
+uint64_t drive_time_ns(const struct ssd_drive *drive, uint64_t caller_ns);
+uint64_t caller_time_ns(const struct ssd_drive *drive, uint64_t time_ns);
 uint64_t caller_duration_ns(const struct ssd_drive *drive, uint64_t duration_ns);
 
 /* controller.c */
@@ -197,6 +225,15 @@ void controller_fetch(struct ssd_drive *drive);
 void controller_finish(struct ssd_drive *drive, struct ssd_command *command, uint64_t at_ns);
 void controller_complete(struct ssd_drive *drive);
 void controller_cancel(struct ssd_drive *drive, struct ssd_command *command);
+void controller_refuse(struct ssd_drive *drive, struct ssd_command *command);
+void controller_fail_all(struct ssd_drive *drive, enum ssd_result result);
+void controller_thaw(struct ssd_drive *drive, uint64_t time_ns);
+
+/* fault.c */
+enum ssd_result fault_judge(struct ssd_drive *drive, const struct ssd_command *command);
+uint64_t fault_freeze_end_ns(const struct ssd_drive *drive);
+unsigned int fault_active_kinds(const struct ssd_drive *drive);
+void fault_strike(struct ssd_drive *drive);
 
 /* link.c */
 void link_init(struct ssd_drive *drive);
@@ -236,7 +273,7 @@ void dispatch_idle(struct ssd_drive *drive);
 
 /* write_buffer.c */
 void buffer_write(struct ssd_drive *drive, struct ssd_command *command);
-uint64_t buffer_log_record(struct ssd_drive *drive);
+void buffer_log_record(struct ssd_drive *drive);
 bool buffer_has_page(const struct ssd_drive *drive);
 void buffer_take_page(struct ssd_drive *drive, struct die *die);
 void buffer_page_programmed(struct ssd_drive *drive, uint64_t bytes);
@@ -247,6 +284,7 @@ bool buffer_cancel(struct ssd_drive *drive, struct ssd_command *command);
 void flush_wait(struct ssd_drive *drive, struct ssd_command *command);
 void flush_try_commit(struct ssd_drive *drive);
 void flush_committed(struct ssd_drive *drive);
+void flush_note_completion(struct ssd_drive *drive, const struct ssd_command *command);
 
 /* slc_cache.c */
 enum destination { TO_CACHE, TO_FLASH, FOLD_FIRST };

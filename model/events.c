@@ -20,6 +20,7 @@ static void (*const handlers[EVENT_COUNT])(struct ssd_drive *drive) = {
 	[EVENT_TRIM_STEP] = trim_step,
 	[EVENT_IDLE] = dispatch_idle,
 	[EVENT_HEAT] = thermal_tick,
+	[EVENT_FAULT] = fault_strike,
 	[EVENT_FETCH] = controller_fetch,
 };
 
@@ -38,13 +39,13 @@ uint64_t caller_duration_ns(const struct ssd_drive *drive, uint64_t duration_ns)
 	return duration_ns / SSD_MILLI * scale + div_up(duration_ns % SSD_MILLI * scale, SSD_MILLI);
 }
 
-static uint64_t caller_time_ns(const struct ssd_drive *drive, uint64_t time_ns)
+uint64_t caller_time_ns(const struct ssd_drive *drive, uint64_t time_ns)
 {
 	return drive->caller_epoch_ns +
 	       caller_duration_ns(drive, sub_or_zero(time_ns, drive->epoch_ns));
 }
 
-static uint64_t drive_time_ns(const struct ssd_drive *drive, uint64_t caller_ns)
+uint64_t drive_time_ns(const struct ssd_drive *drive, uint64_t caller_ns)
 {
 	uint64_t elapsed_ns = sub_or_zero(caller_ns, drive->caller_epoch_ns);
 
@@ -80,10 +81,18 @@ bool ssd_submit(struct ssd_drive *drive, struct ssd_command *command, uint64_t n
 		return false;
 	command->submitted_ns = now_ns;
 	command->stage_ns = drive_time_ns(drive, now_ns);
-	command->ticket = 0;
+	command->commits = false;
+	command->power_cycle = drive->counters.power_cycles;
+#pragma GCC unroll 16
 	for (int cause = 0; cause < SSD_WAIT_COUNT; cause++)
 		command->wait_ns[cause] = 0;
-	controller_arrive(drive, command);
+	command->result = drive->faults.count || drive->faults.cut_stage != CUT_NONE ?
+				  fault_judge(drive, command) :
+				  SSD_OK;
+	if (command->result < SSD_HUNG)
+		controller_arrive(drive, command);
+	else
+		controller_refuse(drive, command);
 	return true;
 }
 
@@ -149,6 +158,7 @@ uint64_t ssd_next_event(const struct ssd_drive *drive)
 		if (drive->thermal.stage)
 			next_ns = min_u64(next_ns, event_ns[EVENT_HEAT]);
 	}
+	next_ns = min_u64(next_ns, event_ns[EVENT_FAULT]);
 	next_ns = min_u64(next_ns, later_by(event_ns[EVENT_DIE_DONE], die_lookahead_ns(drive)));
 	next_ns = min_u64(next_ns, later_by(stage_end_ns, drive->settings->write_overhead_ns));
 	next_ns = min_u64(next_ns, later_by(background_ns, BACKGROUND_LAG_NS));
@@ -160,7 +170,7 @@ static enum event first_event(const struct ssd_drive *drive)
 	uint64_t first_ns = drive->event_ns[0];
 	enum event first = 0;
 
-#pragma GCC unroll 8
+#pragma GCC unroll 16
 	for (enum event event = 1; event < EVENT_COUNT; event++) {
 		if (drive->event_ns[event] < first_ns) {
 			first_ns = drive->event_ns[event];

@@ -12,6 +12,7 @@ void flush_wait(struct ssd_drive *drive, struct ssd_command *command)
 {
 	struct flusher *flusher = &drive->flusher;
 
+	command->commits = true;
 	command->ticket = drive->buffer.accepted_ticket;
 	if (drive->settings->power_loss_protection) {
 		controller_finish(drive, command, command->ready_ns);
@@ -84,4 +85,22 @@ void flush_committed(struct ssd_drive *drive)
 		controller_finish(drive, command, max_u64(drive->now_ns, command->ready_ns));
 	}
 	flush_try_commit(drive);
+}
+
+/* A commit covers all that came before the command that asked for it. */
+void flush_note_completion(struct ssd_drive *drive, const struct ssd_command *command)
+{
+	drive->flusher.flushed_before_ns = max_u64(drive->flusher.flushed_before_ns,
+						   command->submitted_ns + 1);
+}
+
+uint64_t ssd_durable_before_ns(const struct ssd_drive *drive)
+{
+	uint64_t checkpoint_ns =
+		sub_or_zero(caller_time_ns(drive, drive->now_ns),
+			    caller_duration_ns(drive, drive->settings->checkpoint_ns));
+
+	if (drive->settings->power_loss_protection)
+		return SSD_NEVER;
+	return max_u64(drive->flusher.flushed_before_ns, checkpoint_ns);
 }

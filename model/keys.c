@@ -10,6 +10,7 @@
 	}
 
 CHOICES(no_yes, "no", "yes")
+CHOICES(off_on, "off", "on")
 CHOICES(cells, "slc", "mlc", "tlc", "qlc", "xpoint")
 CHOICES(when_full, "direct", "fold")
 CHOICES(coolings, "none", "heatsink", "fan")
@@ -109,7 +110,7 @@ const struct ssd_key ssd_keys[] = {
 	    .help = "Memory for the mapping on a drive without DRAM; 0 if all of it fits"),
 	KEY("fast_unmapped_reads", fast_unmapped_reads, CHOICE, ONE_OF(no_yes),
 	    .help = "Answer reads of unwritten blocks without the flash, as real drives do"),
-	KEY("sleep_after", sleep_after_ns, NS, LONG_TIME,
+	KEY("sleep_after", sleep_after_ns, NS, LONG_TIME, LIVE,
 	    .help = "Idle time after which the drive sleeps; 0 for never"),
 	KEY("wake_time", wake_ns, NS, SHORT_TIME, DEFAULT(2 * MS),
 	    .help = "Time to wake from sleep"),
@@ -161,6 +162,13 @@ const struct ssd_key ssd_keys[] = {
 	    .help = "How much sustained syncing that takes; as much rest undoes it"),
 	KEY("fua_batch", fua_batch, COUNT, RANGE(0, 4096),
 	    .help = "FUA writes that one commit can serve; 0 for all that wait"),
+	KEY("write_cache", write_cache, CHOICE, ONE_OF(off_on), DEFAULT(1), LIVE,
+	    .help = "Off makes every write and TRIM wait for the flash, as FUA does"),
+	KEY("atomic_write", atomic_write_bytes, BYTES, RANGE(512, 128 * KIB), DEFAULT(4 * KIB),
+	    .flags = SSD_KEY_POWER_OF_TWO,
+	    .help = "The aligned unit that a power cut never tears"),
+	KEY("checkpoint_time", checkpoint_ns, NS, LONG_TIME, DEFAULT(5 * SECOND), LIVE,
+	    .help = "The age at which a write is safe from a power cut without a flush"),
 #undef SECTION
 #define SECTION "cache"
 	KEY("slc_static", slc_static_bytes, BYTES, RANGE(0, 64 * TIB),
@@ -211,6 +219,8 @@ const struct ssd_key ssd_keys[] = {
 	    .help = "The length of each such stall, short of a freeze"),
 #undef SECTION
 #define SECTION "heat"
+	KEY("sleep_power", sleep_mw, WATTS, ANY_POWER, DEFAULT(50),
+	    .help = "Power when asleep, as reported to the host"),
 	KEY("idle_power", idle_mw, WATTS, ANY_POWER, DEFAULT(1000),
 	    .help = "Power when idle and awake"),
 	KEY("read_power", read_mw, WATTS, ANY_POWER, DEFAULT(3000),
@@ -256,6 +266,8 @@ const struct ssd_key ssd_keys[] = {
 	    .help = "The seed of all that is random"),
 	KEY("time_scale", time_scale, FACTOR, RANGE(SSD_MILLI, 1000 * SSD_MILLI), DEFAULT(SSD_MILLI), LIVE,
 	    .help = "Stretch all of the drive's time by this factor"),
+	KEY("undo_log", undo_log_bytes, BYTES, RANGE(0, 4 * GIB),
+	    .help = "Memory for the data that unflushed writes replace, which a power cut needs"),
 #undef SECTION
 };
 /* clang-format on */

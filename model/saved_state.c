@@ -48,6 +48,12 @@ static const size_t values[] = {
 	VALUE(slc.used_bytes),
 	VALUE(collector.backlog_bytes),
 	VALUE(collector.deferred_bytes),
+	VALUE(counters.warning_ns),
+	VALUE(counters.critical_ns),
+	VALUE(counters.unsafe_shutdowns),
+	VALUE(counters.media_errors),
+	VALUE(counters.lost_bytes),
+	VALUE(in_use),
 };
 
 /* The CRC-32 of zlib and Ethernet, four bits at a time. */

@@ -138,6 +138,7 @@ struct ssd_settings {
 
 	uint64_t write_buffer_bytes, flush_ns, clean_flush_ns, slow_flush_ns, slow_flush_after_ns,
 		fua_batch;
+	uint64_t write_cache, atomic_write_bytes, checkpoint_ns;
 
 	uint64_t slc_static_bytes, slc_dynamic_bytes, slc_program_ns, slc_full;
 	uint64_t slc_dip_ns, slc_dip_bytes_per_s, slc_collect_share;
@@ -149,12 +150,12 @@ struct ssd_settings {
 	uint64_t trim_scan_bytes_per_s, trim_bytes_per_s, trim_range_ns;
 	uint64_t trim_delay_ns, trim_stall, trim_slice_ns;
 
-	uint64_t idle_mw, read_mw, write_mw, thermal_mc_per_w, thermal_ns;
+	uint64_t sleep_mw, idle_mw, read_mw, write_mw, thermal_mc_per_w, thermal_ns;
 	uint64_t throttle_mc, throttle_step_mc, throttle_hysteresis_mc, throttle_speed;
 	uint64_t warning_mc, critical_mc;
 
 	uint64_t ambient_mc, cooling;
-	uint64_t state, fill, wear, size_bytes, seed, time_scale;
+	uint64_t state, fill, wear, size_bytes, seed, time_scale, undo_log_bytes;
 };
 
 /* Some kilobytes: not for a kernel stack. */
@@ -231,7 +232,18 @@ enum ssd_wait {
 	SSD_WAIT_TRIM,
 	SSD_WAIT_THROTTLE,
 	SSD_WAIT_WAKE,
+	SSD_WAIT_FAULT,
 	SSD_WAIT_COUNT,
+};
+
+/* Anything but the first comes of an injected fault. */
+enum ssd_result {
+	SSD_OK,
+	SSD_MEDIA_ERROR,
+	SSD_READ_ONLY,
+	SSD_HUNG, /* the command stays pending until it is cancelled */
+	SSD_GONE,
+	SSD_NO_POWER,
 };
 
 extern const char *const ssd_op_names[SSD_OP_COUNT];
@@ -254,14 +266,27 @@ struct ssd_command {
 	/* Set by the model, on the caller's clock. */
 	uint64_t submitted_ns, completed_ns;
 	uint64_t wait_ns[SSD_WAIT_COUNT];
-	/* A write or TRIM is durable once ssd_durable_ticket() reaches this. */
-	uint64_t ticket;
+	/* Set on submission: only a command that is SSD_OK then may touch the data. */
+	enum ssd_result result;
 	struct ssd_command *next;
 
 	/* The model's own. */
 	uint64_t stage_ns; /* when its present stage began */
 	uint64_t ready_ns; /* when the controller is done with it */
+	uint64_t ticket; /* the end of the writes that it commits */
+	uint64_t power_cycle;
+	bool commits;
 };
+
+static inline uint32_t ssd_range_count(const struct ssd_command *command)
+{
+	return command->range_count ?: 1;
+}
+
+static inline struct ssd_range ssd_range_of(const struct ssd_command *command, uint32_t index)
+{
+	return command->range_count ? command->ranges[index] : command->range;
+}
 
 /* Drives */
 
@@ -309,8 +334,80 @@ struct ssd_command *ssd_advance(struct ssd_drive *drive, uint64_t now_ns, unsign
 bool ssd_change(struct ssd_drive *drive, const struct ssd_key *key, const char *value,
 		struct ssd_error *error);
 
-/* A power cut may lose the writes and trims whose tickets are above this. */
-uint64_t ssd_durable_ticket(const struct ssd_drive *drive);
+/* The host has told the drive to sleep until the next command. */
+void ssd_sleep(struct ssd_drive *drive);
+/* Whether it would be an unsafe shutdown if the state that is saved next were the last. */
+void ssd_set_in_use(struct ssd_drive *drive, bool in_use);
+
+/* Faults */
+
+/* The gravest first. */
+enum ssd_fault_kind {
+	SSD_FAULT_POWER_CUT,
+	SSD_FAULT_DROP_OFF,
+	SSD_FAULT_HANG,
+	SSD_FAULT_READ_ONLY,
+	SSD_FAULT_READ_ERROR,
+	SSD_FAULT_WRITE_ERROR,
+	SSD_FAULT_FREEZE,
+	SSD_FAULT_COUNT,
+};
+
+struct ssd_fault {
+	enum ssd_fault_kind kind;
+	bool clear; /* ends the faults of this kind; all, if that is SSD_FAULT_COUNT */
+	bool has_seed;
+	uint64_t after_ns, for_ns; /* for 0 is until it is cleared */
+	struct ssd_range range; /* length 0 is to the drive's end */
+	uint64_t rate, count, seed;
+};
+
+/* NULL past the last. */
+const char *ssd_fault_name(size_t kind);
+bool ssd_parse_fault(const char *text, struct ssd_fault *fault, struct ssd_error *error);
+/* ssd_next_event() may change. */
+bool ssd_inject(struct ssd_drive *drive, const struct ssd_fault *fault, uint64_t now_ns,
+		struct ssd_error *error);
+/* Like command->result, but a power cut also fails one that the front end has yet to finish. */
+enum ssd_result ssd_result_of(const struct ssd_drive *drive, const struct ssd_command *command);
+
+/* Power cuts */
+
+/* A power cut now may lose the writes and trims that were submitted from this time on. */
+uint64_t ssd_durable_before_ns(const struct ssd_drive *drive);
+
+struct ssd_cut {
+	uint64_t durable_before_ns, seed;
+};
+
+/*
+ * Returns a cut once, after the ssd_advance() in which it struck; otherwise NULL.
+ * The drive has no power at least until the front end has rolled its store back.
+ */
+const struct ssd_cut *ssd_take_cut(struct ssd_drive *drive);
+void ssd_cut_done(struct ssd_drive *drive, uint64_t lost_bytes);
+
+/* How the undo log reaches a front end's store. All return a negative errno if they fail. */
+struct ssd_store_ops {
+	/* Shortens @range to a part that is all zeros (returns 0) or may hold data (1). */
+	int (*probe)(void *store, struct ssd_range *range);
+	int (*read)(void *store, struct ssd_range range, void *data);
+	/* Writes zeros if @data is NULL. */
+	int (*write)(void *store, struct ssd_range range, void *data);
+};
+
+/* It has no part in timing, and its calls take as long as the store does. */
+struct ssd_undo;
+
+/* 0 if the drive needs no log. */
+size_t ssd_undo_size(const struct ssd_settings *settings);
+struct ssd_undo *ssd_undo_init(void *memory, const struct ssd_settings *settings,
+			       const struct ssd_store_ops *ops, void *store);
+/* Call it just before a write or TRIM changes the store, and let no other come between. */
+void ssd_undo_save(struct ssd_undo *undo, const struct ssd_command *command);
+int ssd_undo_roll_back(struct ssd_undo *undo, const struct ssd_cut *cut, uint64_t *lost_bytes);
+
+/* Status */
 
 /* Totals over the drive's life. */
 struct ssd_counters {
@@ -320,8 +417,9 @@ struct ssd_counters {
 	uint64_t moved_pages; /* 4 KiB pages that collection copied */
 	uint64_t folded_bytes;
 	uint64_t erases;
-	uint64_t throttled_ns;
-	uint64_t powered_ns, power_cycles;
+	uint64_t throttled_ns, warning_ns, critical_ns;
+	uint64_t powered_ns, power_cycles, unsafe_shutdowns;
+	uint64_t media_errors, lost_bytes;
 };
 
 struct ssd_status {
@@ -334,6 +432,8 @@ struct ssd_status {
 	uint64_t trim_backlog_ns;
 	uint64_t temperature_mc;
 	unsigned int throttle_stage;
+	unsigned int faults; /* a bit for each kind that is in effect */
+	enum ssd_wait stalled_by; /* SSD_WAIT_COUNT while the drive takes commands */
 };
 
 /* The state as of the last ssd_advance(). */
@@ -348,6 +448,52 @@ struct ssd_figure {
 
 /* Returns false past the last figure. */
 bool ssd_status_figure(const struct ssd_status *status, size_t index, struct ssd_figure *figure);
+
+void ssd_format_figure(const struct ssd_figure *figure, char text[SSD_VALUE_MAX]);
+void ssd_format_faults(const struct ssd_status *status, char text[SSD_VALUE_MAX]);
+
+struct ssd_tally {
+	uint64_t requests, bytes, latency_sum_ns, latency_max_ns;
+};
+
+struct ssd_second {
+	struct ssd_tally ops[SSD_OP_COUNT];
+	uint64_t wait_ns[SSD_WAIT_COUNT];
+};
+
+/* A front end's count of what it has completed. It starts zeroed. */
+struct ssd_meter {
+	uint64_t late_completions;
+	uint64_t second_start_ns;
+	struct ssd_second present, last;
+};
+
+void ssd_meter_add(struct ssd_meter *meter, const struct ssd_command *command, uint64_t now_ns);
+/* Brings it up to date, for a report. */
+void ssd_meter_roll(struct ssd_meter *meter, uint64_t now_ns);
+
+#define SSD_REPORT_MAX 4000
+
+/* The status and the meter as one JSON object. */
+void ssd_format_report(const char *name, const struct ssd_status *status,
+		       const struct ssd_meter *meter, uint64_t now_ns, char text[SSD_REPORT_MAX]);
+/* Lines of CSV, without their line feeds. */
+void ssd_format_trace_header(char text[SSD_LINE_MAX]);
+void ssd_format_trace_row(const struct ssd_command *command, uint32_t range_index,
+			  char text[SSD_LINE_MAX]);
+
+/*
+ * Vendor-specific admin commands, by which the tool in a guest reaches a QEMU
+ * device that allows it. Each moves SSD_NVME_TEXT_BYTES that hold a string.
+ */
+#define SSD_NVME_SEND_TEXT 0xc1
+#define SSD_NVME_RECEIVE_TEXT 0xc2
+#define SSD_NVME_TEXT_BYTES 4096
+/* In the NVMe qualified name of such a device, so that a real drive is never sent them. */
+#define SSD_NVME_NQN_MARK ":ssdemu-guest-control:"
+
+/* Dword 12 says which text. */
+enum ssd_nvme_text { SSD_TEXT_SET, SSD_TEXT_FAULT, SSD_TEXT_REPORT, SSD_TEXT_ERROR };
 
 /* NVMe's data structures, written into zeroed memory. */
 

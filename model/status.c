@@ -16,6 +16,7 @@ const char *const ssd_wait_names[SSD_WAIT_COUNT] = {
 	[SSD_WAIT_CACHE_FULL] = "cache_full", [SSD_WAIT_COLLECTION] = "collection",
 	[SSD_WAIT_FLUSH] = "flush",	      [SSD_WAIT_TRIM] = "trim",
 	[SSD_WAIT_THROTTLE] = "throttle",     [SSD_WAIT_WAKE] = "wake",
+	[SSD_WAIT_FAULT] = "fault",
 };
 
 static uint64_t wear(const struct ssd_drive *drive)
@@ -25,6 +26,13 @@ static uint64_t wear(const struct ssd_drive *drive)
 	uint64_t rated_pages = shrunk_bytes(settings, settings->endurance_bytes) / MAP_PAGE_BYTES;
 
 	return drive->initial_wear + pages / (rated_pages / SSD_100_PERCENT + 1);
+}
+
+static enum ssd_wait stall_cause(const struct ssd_drive *drive)
+{
+	if (fault_freeze_end_ns(drive))
+		return SSD_WAIT_FAULT;
+	return trim_stall_end_ns(drive) ? SSD_WAIT_TRIM : SSD_WAIT_COUNT;
 }
 
 void ssd_get_status(const struct ssd_drive *drive, struct ssd_status *status)
@@ -47,6 +55,8 @@ void ssd_get_status(const struct ssd_drive *drive, struct ssd_status *status)
 			caller_duration_ns(drive, sub_or_zero(trimmer->cleanup_end_ns, cleaned_ns)),
 		.temperature_mc = drive->thermal.microdegrees / SSD_MILLI,
 		.throttle_stage = drive->thermal.stage,
+		.faults = fault_active_kinds(drive),
+		.stalled_by = stall_cause(drive),
 	};
 }
 
@@ -77,6 +87,9 @@ bool ssd_status_figure(const struct ssd_status *status, size_t index, struct ssd
 		{ "throttled_s", counters->throttled_ns / MS, true },
 		{ "powered_s", counters->powered_ns / MS, true },
 		{ "power_cycles", counters->power_cycles, false },
+		{ "unsafe_shutdowns", counters->unsafe_shutdowns, false },
+		{ "lost_bytes", counters->lost_bytes, false },
+		{ "media_errors", counters->media_errors, false },
 	};
 
 	if (index >= COUNT_OF(figures))

@@ -93,5 +93,9 @@ void thermal_tick(struct ssd_drive *drive)
 	thermal->read_bytes = 0;
 	thermal->program_ns = 0;
 	update_throttle(drive);
+	if (thermal->microdegrees >= settings->critical_mc * SSD_MILLI)
+		drive->counters.critical_ns += TICK_NS;
+	else if (thermal->microdegrees >= settings->warning_mc * SSD_MILLI)
+		drive->counters.warning_ns += TICK_NS;
 	drive->event_ns[EVENT_HEAT] = settled ? SSD_NEVER : drive->now_ns + TICK_NS;
 }

@@ -114,8 +114,13 @@ void trim_step(struct ssd_drive *drive)
 		begin_range(trimmer, trimmer->range_index + 1);
 		schedule_step(drive);
 	} else {
-		command->ticket = buffer_log_record(drive);
-		controller_finish(drive, fifo_pop(&trimmer->waiting), drive->now_ns);
+		fifo_pop(&trimmer->waiting);
+		buffer_log_record(drive);
+		command->ready_ns = drive->now_ns;
+		if (needs_commit(drive, command))
+			flush_wait(drive, command);
+		else
+			controller_finish(drive, command, drive->now_ns);
 		begin_command(drive);
 		dispatch_jobs(drive);
 	}

@@ -60,11 +60,10 @@ static enum ssd_wait backlog_cause(const struct ssd_drive *drive)
 									SSD_WAIT_BUFFER;
 }
 
-static uint64_t append(struct write_buffer *buffer, uint64_t bytes)
+static void append(struct write_buffer *buffer, uint64_t bytes)
 {
 	buffer->used_bytes += bytes;
 	buffer->accepted_ticket += bytes;
-	return buffer->accepted_ticket;
 }
 
 static void accept(struct ssd_drive *drive, struct ssd_command *command, uint64_t pages)
@@ -77,7 +76,7 @@ static void accept(struct ssd_drive *drive, struct ssd_command *command, uint64_
 		sub_or_zero(drive->now_ns, max_u64(command->stage_ns, command->ready_ns));
 	command->wait_ns[SSD_WAIT_MAPPING] = mapping_ns;
 	command->ready_ns = link_receive(drive, command) + mapping_ns;
-	command->ticket = append(&drive->buffer, pages * MAP_PAGE_BYTES);
+	append(&drive->buffer, pages * MAP_PAGE_BYTES);
 	drive->buffer.last_end_bytes = end_bytes;
 	drive->counters.bytes[SSD_OP_WRITE] += range->length_bytes;
 	drive->counters.written_pages += pages;
@@ -86,7 +85,7 @@ static void accept(struct ssd_drive *drive, struct ssd_command *command, uint64_
 		collect_book_moves(drive);
 	}
 
-	if (command->fua)
+	if (needs_commit(drive, command))
 		flush_wait(drive, command);
 	else
 		controller_finish(drive, command, command->ready_ns);
@@ -115,9 +114,9 @@ void buffer_write(struct ssd_drive *drive, struct ssd_command *command)
 	}
 }
 
-uint64_t buffer_log_record(struct ssd_drive *drive)
+void buffer_log_record(struct ssd_drive *drive)
 {
-	return append(&drive->buffer, LOG_RECORD_BYTES);
+	append(&drive->buffer, LOG_RECORD_BYTES);
 }
 
 /* A page that is not full is padded only for a flush, or when the host is quiet. */

@@ -36,18 +36,16 @@ void write_log_row(FILE *stream, const struct interval *interval)
 
 void write_trace_header(FILE *stream)
 {
-	fputs("submitted_ns,completed_ns,op,offset_bytes,length_bytes,fua", stream);
-	for (int cause = 0; cause < SSD_WAIT_COUNT; cause++)
-		fprintf(stream, ",wait_%s_ns", ssd_wait_names[cause]);
-	fputc('\n', stream);
+	char line[SSD_LINE_MAX];
+
+	ssd_format_trace_header(line);
+	fprintf(stream, "%s\n", line);
 }
 
 void write_trace_row(FILE *stream, const struct ssd_command *command)
 {
-	fprintf(stream, "%" PRIu64 ",%" PRIu64 ",%s,%" PRIu64 ",%" PRIu64 ",%d",
-		command->submitted_ns, command->completed_ns, ssd_op_names[command->op],
-		command->range.offset_bytes, command->range.length_bytes, command->fua);
-	for (int cause = 0; cause < SSD_WAIT_COUNT; cause++)
-		fprintf(stream, ",%" PRIu64, command->wait_ns[cause]);
-	fputc('\n', stream);
+	char line[SSD_LINE_MAX];
+
+	ssd_format_trace_row(command, 0, line);
+	fprintf(stream, "%s\n", line);
 }

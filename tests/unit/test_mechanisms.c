@@ -81,13 +81,13 @@ static void a_write_is_durable_after_a_flush_and_not_before(void **state)
 
 	open_drive(&host, PLAIN "sync_latency = 2 ms");
 	write = run_command(&host, SSD_OP_WRITE, 0, 4096);
-	assert_true(write.ticket > ssd_durable_ticket(host.drive));
+	assert_true(write.submitted_ns >= ssd_durable_before_ns(host.drive));
 	assert_within(latency_ns(run_command(&host, SSD_OP_FLUSH, 0, 0)), 2 * MS - 23 * US, 1);
-	assert_true(write.ticket <= ssd_durable_ticket(host.drive));
+	assert_true(write.submitted_ns < ssd_durable_before_ns(host.drive));
 	/* With nothing new there is nothing to commit. */
 	assert_in_range(latency_ns(run_command(&host, SSD_OP_FLUSH, 0, 0)), 100 * US, 120 * US);
-	assert_true(run_command(&host, SSD_OP_TRIM, 0, MIB).ticket >
-		    ssd_durable_ticket(host.drive));
+	assert_true(run_command(&host, SSD_OP_TRIM, 0, MIB).submitted_ns >=
+		    ssd_durable_before_ns(host.drive));
 }
 
 static uint64_t synced_iops(const char *how, int writers, int seconds)

@@ -118,7 +118,7 @@ static void take_completions(struct trial *trial, unsigned int budget)
 		/* Neither early, nor later than ssd_next_event() let the caller know. */
 		assert_int_equal(done->completed_ns, trial->now_ns);
 		if (done->op == SSD_OP_FLUSH || (done->op == SSD_OP_WRITE && (done->fua || plp)))
-			assert_true(ssd_durable_ticket(trial->drive) >= done->ticket);
+			assert_true(ssd_durable_before_ns(trial->drive) > done->submitted_ns);
 	}
 }
 
