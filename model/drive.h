@@ -232,7 +232,6 @@ void controller_thaw(struct ssd_drive *drive, uint64_t time_ns);
 /* fault.c */
 enum ssd_result fault_judge(struct ssd_drive *drive, const struct ssd_command *command);
 uint64_t fault_freeze_end_ns(const struct ssd_drive *drive);
-unsigned int fault_active_kinds(const struct ssd_drive *drive);
 void fault_strike(struct ssd_drive *drive);
 
 /* link.c */

@@ -89,8 +89,7 @@ uint64_t fault_freeze_end_ns(const struct ssd_drive *drive)
 	return 0;
 }
 
-/* A bit for each kind that is in effect. */
-unsigned int fault_active_kinds(const struct ssd_drive *drive)
+unsigned int ssd_active_faults(const struct ssd_drive *drive)
 {
 	const struct faults *faults = &drive->faults;
 	unsigned int kinds = (faults->cut_stage != CUT_NONE) << SSD_FAULT_POWER_CUT;

@@ -25,7 +25,8 @@ void ssd_meter_add(struct ssd_meter *meter, const struct ssd_command *command, u
 		ssd_meter_roll(meter, now_ns);
 	meter->late_completions += now_ns > command->completed_ns + LATE_NS;
 	tally->requests++;
-	tally->bytes += command->range.length_bytes;
+	for (uint32_t i = 0; i < ssd_range_count(command); i++)
+		tally->bytes += ssd_range_of(command, i).length_bytes;
 	tally->latency_sum_ns += latency_ns;
 	tally->latency_max_ns = max_u64(tally->latency_max_ns, latency_ns);
 #pragma GCC unroll 16

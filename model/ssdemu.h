@@ -198,6 +198,11 @@ static inline bool ssd_takes_fua(const struct ssd_settings *settings)
 	return SSD_LANES(settings->interface) && !settings->power_loss_protection;
 }
 
+static inline bool ssd_has_volatile_cache(const struct ssd_settings *settings)
+{
+	return settings->write_cache && !settings->power_loss_protection;
+}
+
 /* The catalogue's names in order, then NULL. */
 const char *ssd_catalogue_name(size_t index);
 /* Whether @drive names a profile's file, not a drive of the catalogue. */
@@ -368,6 +373,8 @@ bool ssd_parse_fault(const char *text, struct ssd_fault *fault, struct ssd_error
 /* ssd_next_event() may change. */
 bool ssd_inject(struct ssd_drive *drive, const struct ssd_fault *fault, uint64_t now_ns,
 		struct ssd_error *error);
+/* A bit for each kind that is in effect, as of the last ssd_advance(). */
+unsigned int ssd_active_faults(const struct ssd_drive *drive);
 /* Like command->result, but a power cut also fails one that the front end has yet to finish. */
 enum ssd_result ssd_result_of(const struct ssd_drive *drive, const struct ssd_command *command);
 

@@ -55,7 +55,7 @@ void ssd_get_status(const struct ssd_drive *drive, struct ssd_status *status)
 			caller_duration_ns(drive, sub_or_zero(trimmer->cleanup_end_ns, cleaned_ns)),
 		.temperature_mc = drive->thermal.microdegrees / SSD_MILLI,
 		.throttle_stage = drive->thermal.stage,
-		.faults = fault_active_kinds(drive),
+		.faults = ssd_active_faults(drive),
 		.stalled_by = stall_cause(drive),
 	};
 }

@@ -3,6 +3,28 @@
 #include "qemu/osdep.h"
 #include "device.h"
 
+#define FORMAT_ERASE_USER_DATA (1 << 9)
+
+const uint32_t ssdemu_io_effects[256] = {
+    [NVME_CMD_FLUSH] = NVME_CMD_EFF_CSUPP,
+    [NVME_CMD_WRITE] = NVME_CMD_EFF_CSUPP | NVME_CMD_EFF_LBCC,
+    [NVME_CMD_READ] = NVME_CMD_EFF_CSUPP,
+    [NVME_CMD_COMPARE] = NVME_CMD_EFF_CSUPP,
+    [NVME_CMD_WRITE_ZEROES] = NVME_CMD_EFF_CSUPP | NVME_CMD_EFF_LBCC,
+    [NVME_CMD_DSM] = NVME_CMD_EFF_CSUPP | NVME_CMD_EFF_LBCC,
+};
+
+/* Moves a command's data between the guest and a buffer of ours. */
+uint16_t ssdemu_bounce(SsdemuNvme *ssd, NvmeRequest *req, void *data,
+                       size_t bytes, NvmeTxDirection direction)
+{
+    NvmeCtrl *n = &ssd->parent_obj;
+
+    req->ns = &n->namespace;
+    return nvme_map_dptr(n, &req->sg, bytes, &req->cmd) ?:
+               nvme_bounce_data(n, data, bytes, direction, req);
+}
+
 static uint16_t ssdemu_decode_range(const NvmeNamespace *ns, uint64_t slba,
                                     uint64_t nlb, struct ssd_range *range)
 {
@@ -33,24 +55,27 @@ static uint16_t ssdemu_decode_rw(SsdemuRequest *r, enum ssd_op op)
     if (command->range.length_bytes > drive->max_transfer_bytes) {
         return NVME_INVALID_FIELD;
     }
-    return nvme_map_dptr(NVME(r->ssd), &req->sg, command->range.length_bytes,
-                         &req->cmd);
+    if (req->cmd.opcode == NVME_CMD_COMPARE ||
+        (op == SSD_OP_WRITE && r->ssd->undo)) {
+        r->data = g_malloc(command->range.length_bytes);
+        return ssdemu_bounce(r->ssd, req, r->data, command->range.length_bytes,
+                             NVME_TX_DIRECTION_TO_DEVICE);
+    }
+    return nvme_map_dptr(&r->ssd->parent_obj, &req->sg,
+                         command->range.length_bytes, &req->cmd);
 }
 
-/* The ranges are read once, as the guest could change them between two looks.
- */
+/* The ranges are read once, as the guest could change them meanwhile. */
 static uint16_t ssdemu_decode_deallocate(SsdemuRequest *r)
 {
     NvmeRequest *req = r->req;
     NvmeDsmCmd *dsm = (NvmeDsmCmd *)&req->cmd;
     uint32_t count = (le32_to_cpu(dsm->nr) & 0xff) + 1;
     g_autofree NvmeDsmRange *ranges = g_new(NvmeDsmRange, count);
-    size_t bytes = count * sizeof(*ranges);
-    uint16_t status = nvme_map_dptr(NVME(r->ssd), &req->sg, bytes, &req->cmd);
+    uint16_t status = ssdemu_bounce(r->ssd, req, ranges,
+                                    count * sizeof(*ranges),
+                                    NVME_TX_DIRECTION_TO_DEVICE);
 
-    status = status ?:
-                      nvme_bounce_data(NVME(r->ssd), ranges, bytes,
-                                       NVME_TX_DIRECTION_TO_DEVICE, req);
     r->ranges = g_new(struct ssd_range, count);
     for (uint32_t i = 0; !status && i < count; i++) {
         status = ssdemu_decode_range(req->ns, le64_to_cpu(ranges[i].slba),
@@ -66,6 +91,7 @@ static uint16_t ssdemu_decode(SsdemuRequest *r)
 {
     switch (r->req->cmd.opcode) {
     case NVME_CMD_READ:
+    case NVME_CMD_COMPARE:
         return ssdemu_decode_rw(r, SSD_OP_READ);
     case NVME_CMD_WRITE:
         return ssdemu_decode_rw(r, SSD_OP_WRITE);
@@ -81,22 +107,47 @@ static uint16_t ssdemu_decode(SsdemuRequest *r)
     }
 }
 
+static uint16_t ssdemu_start_or_refuse(SsdemuRequest *r, uint16_t status)
+{
+    if (!status && ssdemu_request_start(r)) {
+        return NVME_NO_COMPLETE;
+    }
+    ssdemu_request_free(r);
+    return (status ?: NVME_INVALID_FIELD) | NVME_DNR;
+}
+
 uint16_t ssdemu_io_cmd(NvmeCtrl *n, NvmeRequest *req)
 {
+    SsdemuNvme *ssd = container_of(n, SsdemuNvme, parent_obj);
     NvmeDsmCmd *dsm = (NvmeDsmCmd *)&req->cmd;
     SsdemuRequest *r;
-    uint16_t status;
 
     /* Without this attribute the command holds only hints. */
     if (req->cmd.opcode == NVME_CMD_DSM &&
         !(le32_to_cpu(dsm->attributes) & NVME_DSMGMT_AD)) {
         return NVME_SUCCESS;
     }
-    r = ssdemu_request_new(SSDEMU_NVME(n), req);
-    status = ssdemu_decode(r);
-    if (!status && ssdemu_request_start(r)) {
-        return NVME_NO_COMPLETE;
+    ssd->power_state = 0;
+    r = ssdemu_request_new(ssd, req);
+    return ssdemu_start_or_refuse(r, ssdemu_decode(r));
+}
+
+/* With one format to choose from, formatting is a TRIM of it all that must
+ * last. */
+uint16_t ssdemu_format_cmd(SsdemuNvme *ssd, NvmeRequest *req)
+{
+    uint32_t nsid = le32_to_cpu(req->cmd.nsid);
+    SsdemuRequest *r;
+
+    if (nsid != 1 && nsid != NVME_NSID_BROADCAST) {
+        return NVME_INVALID_NSID | NVME_DNR;
     }
-    ssdemu_request_free(r);
-    return (status ?: NVME_INVALID_FIELD) | NVME_DNR;
+    if (le32_to_cpu(req->cmd.cdw10) & ~FORMAT_ERASE_USER_DATA) {
+        return NVME_INVALID_FORMAT | NVME_DNR;
+    }
+    r = ssdemu_request_new(ssd, req);
+    r->command.op = SSD_OP_TRIM;
+    r->command.fua = true;
+    r->command.range.length_bytes = ssd_drive_settings(ssd->drive)->size_bytes;
+    return ssdemu_start_or_refuse(r, NVME_SUCCESS);
 }

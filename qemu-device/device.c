@@ -3,8 +3,7 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "qemu/host-utils.h"
-#include "hw/qdev-properties.h"
-#include "sysemu/block-backend.h"
+#include "migration/vmstate.h"
 #include "device.h"
 
 /* MDTS counts doublings of the smallest memory page. */
@@ -12,37 +11,49 @@
 
 static const NvmeMediaOps ssdemu_media_ops = {
     .io_cmd = ssdemu_io_cmd,
-    .reset = ssdemu_cancel_requests,
+    .admin_cmd = ssdemu_admin_cmd,
+    .smart_log = ssdemu_smart_log,
+    .effects_log = ssdemu_effects_log,
+    .reset = ssdemu_drop_requests,
 };
 
-static bool ssdemu_check_store(SsdemuNvme *ssd,
-                               const struct ssd_settings *drive, Error **errp)
+/* Neither the model nor the commands that it holds can be moved. */
+static const VMStateDescription ssdemu_vmstate = {
+    .name = TYPE_SSDEMU_NVME,
+    .unmigratable = 1,
+};
+
+/* Returns the image's length in bytes. */
+static int64_t ssdemu_check_store(SsdemuNvme *ssd, Error **errp)
 {
     NvmeCtrl *n = NVME(ssd);
     int64_t length;
 
     if (n->subsys || n->params.sriov_max_vfs) {
         error_setg(errp, "subsys and SR-IOV are not supported");
-        return false;
+        return -EINVAL;
     }
     if (!ssdemu_blk(ssd)) {
         error_setg(errp, "the drive property is required: it names the block "
                          "node that holds the data");
-        return false;
+        return -EINVAL;
     }
     length = blk_getlength(ssdemu_blk(ssd));
     if (length < 0) {
         error_setg_errno(errp, -length, "cannot get the size of the image");
-        return false;
     }
-    if (length < drive->size_bytes) {
-        error_setg(errp,
-                   "the image has %" PRId64 " bytes and the drive %" PRIu64,
-                   length, drive->size_bytes);
-        error_append_hint(errp,
-                          "Grow the image, or shrink the drive with "
-                          "size=%" PRId64 "B.\n",
-                          length);
+    return length;
+}
+
+static bool ssdemu_inject_first_fault(SsdemuNvme *ssd, Error **errp)
+{
+    struct ssd_error error;
+    struct ssd_fault fault;
+
+    if (ssd->first_fault &&
+        (!ssd_parse_fault(ssd->first_fault, &fault, &error) ||
+         !ssd_inject(ssd->drive, &fault, ssdemu_now_ns(), &error))) {
+        error_setg(errp, "fault: %s", error.text);
         return false;
     }
     return true;
@@ -51,20 +62,26 @@ static bool ssdemu_check_store(SsdemuNvme *ssd,
 static bool ssdemu_create_drive(SsdemuNvme *ssd,
                                 const struct ssd_profile *profile, Error **errp)
 {
-    void *memory = g_try_malloc0(ssd_drive_size(profile));
+    size_t undo_bytes = ssd_undo_size(&profile->settings);
 
-    if (!memory) {
-        error_setg(errp, "no memory for a model of %zu bytes",
-                   ssd_drive_size(profile));
+    ssd->drive = g_try_malloc0(ssd_drive_size(profile));
+    ssd->undo = g_try_malloc0(undo_bytes);
+    if (!ssd->drive || (undo_bytes && !ssd->undo)) {
+        error_setg(errp, "no memory for a model and an undo log of %zu bytes",
+                   ssd_drive_size(profile) + undo_bytes);
         return false;
     }
-    ssd->drive = ssd_drive_init(memory, profile);
-    if (!ssdemu_age_drive(ssd->drive, errp)) {
-        g_clear_pointer(&ssd->drive, g_free);
+    ssd_drive_init(ssd->drive, profile);
+    if (ssd->undo) {
+        ssd_undo_init(ssd->undo, &profile->settings, &ssdemu_store_ops,
+                      ssdemu_blk(ssd));
+    }
+    qemu_co_mutex_init(&ssd->undo_mutex);
+    if (!ssdemu_age_drive(ssd, errp)) {
         return false;
     }
-    ssd_drive_start(ssd->drive, qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL));
-    return true;
+    ssd_drive_start(ssd->drive, ssdemu_now_ns());
+    return ssdemu_inject_first_fault(ssd, errp);
 }
 
 static void ssdemu_configure_controller(NvmeCtrl *n,
@@ -80,57 +97,99 @@ static void ssdemu_configure_controller(NvmeCtrl *n,
     conf->logical_block_size = drive->sector_bytes;
     conf->physical_block_size = drive->sector_bytes;
     /* The guest sends no flush to a drive that has no volatile cache. */
-    conf->wce = drive->power_loss_protection ? ON_OFF_AUTO_OFF : ON_OFF_AUTO_ON;
+    conf->wce = ssd_has_volatile_cache(drive) ? ON_OFF_AUTO_ON :
+                                                ON_OFF_AUTO_OFF;
 }
 
-static void ssdemu_realize(PCIDevice *dev, Error **errp)
+/* The shutdown is safe if the guest has announced it, or is not using the
+ * drive. */
+static void ssdemu_power_off(Notifier *notifier, void *unused)
 {
-    ERRP_GUARD();
-    SsdemuNvme *ssd = SSDEMU_NVME(dev);
-    g_autofree struct ssd_profile *profile = ssdemu_load_profile(ssd, errp);
+    SsdemuNvme *ssd = container_of(notifier, SsdemuNvme, exit_notifier);
+    uint32_t csts = ldl_le_p(&ssd->parent_obj.bar.csts);
+    Error *err = NULL;
 
-    if (!profile || !ssdemu_check_store(ssd, &profile->settings, errp) ||
-        !ssdemu_create_drive(ssd, profile, errp)) {
-        return;
+    if (!ssdemu_save_state(ssd, NVME_CSTS_RDY(csts) && !NVME_CSTS_SHST(csts),
+                           &err)) {
+        error_report_err(err);
     }
-    ssdemu_configure_controller(NVME(ssd), &profile->settings);
-    SSDEMU_NVME_GET_CLASS(ssd)->parent_realize(dev, errp);
-    if (*errp) {
-        g_clear_pointer(&ssd->drive, g_free);
-        return;
-    }
-    ssdemu_identify(ssd);
-    ssd->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, ssdemu_timer_expired, ssd);
-    NVME(ssd)->media = &ssdemu_media_ops;
+    ssdemu_close_trace(ssd);
 }
 
 static void ssdemu_exit(PCIDevice *dev)
 {
     SsdemuNvme *ssd = SSDEMU_NVME(dev);
 
+    ssdemu_catch_up(ssd);
+    qemu_remove_exit_notifier(&ssd->exit_notifier);
+    ssdemu_power_off(&ssd->exit_notifier, NULL);
+    ssdemu_drop_requests(NVME(ssd));
+    while (ssd->rolling_back) {
+        aio_poll(qemu_get_aio_context(), true);
+    }
+    ssdemu_exit_drop_off(ssd);
     SSDEMU_NVME_GET_CLASS(ssd)->parent_exit(dev);
     g_clear_pointer(&ssd->timer, timer_free);
-    g_clear_pointer(&ssd->drive, g_free);
 }
 
-static void ssdemu_class_init(ObjectClass *oc, void *data)
+static void ssdemu_realize(PCIDevice *dev, Error **errp)
+{
+    ERRP_GUARD();
+    SsdemuNvme *ssd = SSDEMU_NVME(dev);
+    int64_t image_bytes = ssdemu_check_store(ssd, errp);
+    g_autofree struct ssd_profile *profile =
+        image_bytes < 0 ? NULL : ssdemu_load_profile(ssd, image_bytes, errp);
+
+    if (!profile || !ssdemu_create_drive(ssd, profile, errp)) {
+        return;
+    }
+    ssdemu_configure_controller(NVME(ssd), &profile->settings);
+    SSDEMU_NVME_GET_CLASS(ssd)->parent_realize(dev, errp);
+    if (*errp) {
+        return;
+    }
+    /* Only now is the image locked, so that these files are not another QEMU's.
+     */
+    if (!ssdemu_open_trace(ssd, errp) || !ssdemu_save_state(ssd, true, errp)) {
+        ssdemu_close_trace(ssd);
+        SSDEMU_NVME_GET_CLASS(ssd)->parent_exit(dev);
+        return;
+    }
+    ssdemu_identify(ssd);
+    ssdemu_init_drop_off(ssd);
+    ssd->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, ssdemu_timer_expired, ssd);
+    ssd->exit_notifier.notify = ssdemu_power_off;
+    qemu_add_exit_notifier(&ssd->exit_notifier);
+    NVME(ssd)->media = &ssdemu_media_ops;
+    ssdemu_catch_up(ssd);
+}
+
+static void ssdemu_class_init(ObjectClass *oc, SsdemuClassData *data)
 {
     SsdemuNvmeClass *sc = SSDEMU_NVME_CLASS(oc);
     PCIDeviceClass *pc = PCI_DEVICE_CLASS(oc);
 
     sc->parent_realize = pc->realize;
     sc->parent_exit = pc->exit;
+    sc->parent_config_read = pc->config_read ?: pci_default_read_config;
     pc->realize = ssdemu_realize;
     pc->exit = ssdemu_exit;
+    pc->config_read = ssdemu_config_read;
     DEVICE_CLASS(oc)->desc = "NVMe drive with the timing of a particular SSD";
-    ssdemu_add_key_properties(oc);
+    DEVICE_CLASS(oc)->vmsd = &ssdemu_vmstate;
+    ssdemu_add_properties(oc);
 }
 
 static void ssdemu_finalize(Object *obj)
 {
     SsdemuNvme *ssd = SSDEMU_NVME(obj);
 
+    g_free(ssd->drive);
+    g_free(ssd->undo);
     g_free(ssd->model);
+    g_free(ssd->first_fault);
+    g_free(ssd->state_path);
+    g_free(ssd->trace_path);
     for (size_t i = 0; i < ssd_key_count; i++) {
         g_free(ssd->overrides[i]);
     }

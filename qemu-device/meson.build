@@ -2,5 +2,6 @@
 # scripts/build-qemu.sh copies this folder and model/ to hw/nvme/ssdemu/.
 ssdemu_sources = run_command('sh', '-c', 'cd "$0" && ls *.c model/*.c',
                              meson.current_source_dir(), check: true)
-softmmu_ss.add(when: 'CONFIG_NVME_PCI',
+ssdemu_set = is_variable('system_ss') ? get_variable('system_ss') : get_variable('softmmu_ss')
+ssdemu_set.add(when: 'CONFIG_NVME_PCI',
                if_true: files(ssdemu_sources.stdout().split()))

@@ -1,67 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The properties that choose the drive: "model", and one for each key. */
+/* The drive's profile, from "model" and the properties that override its keys.
+ */
 #include "qemu/osdep.h"
 #include "qapi/error.h"
-#include "qapi/visitor.h"
+#include "qemu/error-report.h"
+#include "qemu/units.h"
 #include "device.h"
 
-/* @key is NULL for "model". */
-static char **ssdemu_property_text(Object *obj, const struct ssd_key *key)
-{
-    SsdemuNvme *ssd = SSDEMU_NVME(obj);
-
-    return key ? &ssd->overrides[key - ssd_keys] : &ssd->model;
-}
-
-static void ssdemu_get_property(Object *obj, Visitor *v, const char *name,
-                                void *opaque, Error **errp)
-{
-    SsdemuNvme *ssd = SSDEMU_NVME(obj);
-    char in_effect[SSD_VALUE_MAX] = "";
-    char *text = *ssdemu_property_text(obj, opaque) ?: in_effect;
-
-    if (opaque && ssd->drive) {
-        ssd_format_value(ssd_drive_settings(ssd->drive), opaque, in_effect);
-        text = in_effect;
-    }
-    visit_type_str(v, name, &text, errp);
-}
-
-static void ssdemu_set_property(Object *obj, Visitor *v, const char *name,
-                                void *opaque, Error **errp)
-{
-    char **field = ssdemu_property_text(obj, opaque);
-    char *text;
-
-    if (SSDEMU_NVME(obj)->drive) {
-        error_setg(errp, "%s cannot change while the drive is running", name);
-    } else if (visit_type_str(v, name, &text, errp)) {
-        g_free(*field);
-        *field = text;
-    }
-}
-
-static void ssdemu_add_property(ObjectClass *oc, const char *name,
-                                const char *help, const struct ssd_key *key)
-{
-    object_class_property_add(oc, name, "str", ssdemu_get_property,
-                              ssdemu_set_property, NULL, (void *)key);
-    object_class_property_set_description(oc, name, help);
-}
-
-void ssdemu_add_key_properties(ObjectClass *oc)
-{
-    ssdemu_add_property(oc, "model", "A catalogue name, or a profile's path",
-                        NULL);
-    for (size_t i = 0; i < ssd_key_count; i++) {
-        ssdemu_add_property(oc, ssd_keys[i].name, ssd_keys[i].help,
-                            &ssd_keys[i]);
-    }
-}
-
 /* Reads one byte past @limit, so that the parser can refuse the size. */
-static char *ssdemu_read_file(const char *path, size_t limit, size_t *size,
-                              struct ssd_error *error)
+char *ssdemu_read_file(const char *path, size_t limit, size_t *size,
+                       struct ssd_error *error)
 {
     g_autofree char *data = g_try_malloc(limit + 1);
     FILE *file = data ? fopen(path, "rb") : NULL;
@@ -88,49 +36,58 @@ static bool ssdemu_parse_file(struct ssd_profile *profile, const char *path,
     return text && ssd_profile_parse(profile, path, text, size, error);
 }
 
-struct ssd_profile *ssdemu_load_profile(SsdemuNvme *ssd, Error **errp)
+/* @size is NULL, or overrides the key of that name. */
+static bool ssdemu_build_profile(SsdemuNvme *ssd, const char *model,
+                                 const char *size, struct ssd_profile *profile,
+                                 struct ssd_error *error)
 {
+    bool good = ssd_is_path(model) ? ssdemu_parse_file(profile, model, error) :
+                                     ssd_profile_load(profile, model, error);
+
+    for (size_t i = 0; good && i < ssd_key_count; i++) {
+        good = !ssd->overrides[i] || ssd_profile_set(profile, ssd_keys[i].name,
+                                                     ssd->overrides[i], error);
+    }
+    return good && (!size || ssd_profile_set(profile, "size", size, error)) &&
+           ssd_profile_finish(profile, error);
+}
+
+struct ssd_profile *ssdemu_load_profile(SsdemuNvme *ssd, uint64_t image_bytes,
+                                        Error **errp)
+{
+    g_autofree char *model = object_property_get_str(OBJECT(ssd), "model",
+                                                     &error_abort);
+    g_autofree char *size =
+        g_strdup_printf("%" PRIu64 " B", QEMU_ALIGN_DOWN(image_bytes, 4 * KiB));
     g_autofree struct ssd_profile *profile = g_new(struct ssd_profile, 1);
     struct ssd_error error;
-    bool good;
 
-    if (!ssd->model) {
+    if (!*model) {
         error_setg(errp, "the model property is required, as in model=%s",
                    ssd_catalogue_name(0));
         return NULL;
     }
-    good = ssd_is_path(ssd->model) ?
-               ssdemu_parse_file(profile, ssd->model, &error) :
-               ssd_profile_load(profile, ssd->model, &error);
-    for (size_t i = 0; good && i < ssd_key_count; i++) {
-        good = !ssd->overrides[i] || ssd_profile_set(profile, ssd_keys[i].name,
-                                                     ssd->overrides[i], &error);
-    }
-    if (!good || !ssd_profile_finish(profile, &error)) {
+    if (!ssdemu_build_profile(ssd, model, NULL, profile, &error)) {
         error_setg(errp, "%s", error.text);
         return NULL;
     }
+    if (profile->settings.size_bytes <= image_bytes) {
+        return g_steal_pointer(&profile);
+    }
+    if (profile->origins[ssd_find_key("size") - ssd_keys].evidence >=
+        SSD_GIVEN) {
+        error_setg(errp,
+                   "the image has %" PRIu64 " bytes and size asks for %" PRIu64,
+                   image_bytes, profile->settings.size_bytes);
+        return NULL;
+    }
+    if (!ssdemu_build_profile(ssd, model, size, profile, &error)) {
+        error_setg(errp, "the drive cannot shrink to the image: %s",
+                   error.text);
+        return NULL;
+    }
+    info_report("ssdemu-nvme: %s is shrunk to the image's %" PRIu64
+                " bytes, with its cache and spare area",
+                model, profile->settings.size_bytes);
     return g_steal_pointer(&profile);
-}
-
-/* Brings a new drive to the state that its profile asks for. */
-bool ssdemu_age_drive(struct ssd_drive *drive, Error **errp)
-{
-    const char *path = ssd_drive_settings(drive)->state_file;
-    g_autofree char *state = NULL;
-    struct ssd_error error;
-    size_t size;
-
-    if (!*path) {
-        while (!ssd_drive_prepare(drive)) {
-            /* Nothing else runs yet, so there is no need to pause. */
-        }
-        return true;
-    }
-    state = ssdemu_read_file(path, SSD_STATE_MAX_BYTES, &size, &error);
-    if (!state || !ssd_drive_restore(drive, state, size, &error)) {
-        error_setg(errp, "%s", error.text);
-        return false;
-    }
-    return true;
 }

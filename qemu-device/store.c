@@ -1,14 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * The data, in a block node. ssdemu_store_start() is the only way in, and sees
- * each whole command before it changes anything: the place for an undo log
- * keyed by the command's ticket.
- */
+/* The data, in a block node, and the undo log by which a power cut takes writes
+ * back. */
 #include "qemu/osdep.h"
-#include "qemu/coroutine.h"
-#include "qemu/main-loop.h"
-#include "sysemu/block-backend.h"
-#include "sysemu/dma.h"
+#include "qemu/error-report.h"
 #include "device.h"
 
 static BdrvRequestFlags ssdemu_write_flags(const SsdemuRequest *r)
@@ -38,12 +32,49 @@ static BlockAIOCB *ssdemu_start_transfer(SsdemuRequest *r)
     if (!(sg->flags & NVME_SG_DMA)) {
         return ssdemu_transfer(offset, &sg->iov, ssdemu_request_stored, r, r);
     }
-    return dma_blk_io(qemu_get_aio_context(), &sg->qsg, offset,
-                      BDRV_SECTOR_SIZE, ssdemu_transfer, r,
-                      ssdemu_request_stored, r,
-                      r->command.op == SSD_OP_READ ? DMA_DIRECTION_FROM_DEVICE :
-                                                     DMA_DIRECTION_TO_DEVICE);
+    return ssdemu_dma_blk_io(&sg->qsg, offset, BDRV_SECTOR_SIZE,
+                             ssdemu_transfer, r, ssdemu_request_stored, r,
+                             r->command.op == SSD_OP_READ ?
+                                 DMA_DIRECTION_FROM_DEVICE :
+                                 DMA_DIRECTION_TO_DEVICE);
 }
+
+static int coroutine_fn ssdemu_co_probe(void *blk, struct ssd_range *range)
+{
+    int64_t bytes;
+    int ret = blk_co_block_status_above(
+        blk, NULL, range->offset_bytes,
+        MIN(range->length_bytes, BDRV_REQUEST_MAX_BYTES), &bytes, NULL, NULL);
+
+    if (ret < 0 || !bytes) {
+        return ret < 0 ? ret : -EIO;
+    }
+    range->length_bytes = bytes;
+    return !(ret & BDRV_BLOCK_ZERO);
+}
+
+static int coroutine_fn ssdemu_co_read(void *blk, struct ssd_range range,
+                                       void *data)
+{
+    return blk_co_pread(blk, range.offset_bytes, range.length_bytes, data, 0);
+}
+
+static int coroutine_fn ssdemu_co_write(void *blk, struct ssd_range range,
+                                        void *data)
+{
+    if (data) {
+        return blk_co_pwrite(blk, range.offset_bytes, range.length_bytes, data,
+                             0);
+    }
+    return blk_co_pwrite_zeroes(blk, range.offset_bytes, range.length_bytes,
+                                BDRV_REQ_MAY_UNMAP);
+}
+
+const struct ssd_store_ops ssdemu_store_ops = {
+    .probe = ssdemu_co_probe,
+    .read = ssdemu_co_read,
+    .write = ssdemu_co_write,
+};
 
 /*
  * A discard promises no zeros, so write them. Skip what already reads as zeros:
@@ -53,50 +84,114 @@ static BlockAIOCB *ssdemu_start_transfer(SsdemuRequest *r)
 static int coroutine_fn ssdemu_co_zero(SsdemuRequest *r, struct ssd_range range)
 {
     BlockBackend *blk = ssdemu_blk(r->ssd);
-    int64_t offset = range.offset_bytes, end = offset + range.length_bytes;
-    int64_t bytes;
+    uint64_t end = range.offset_bytes + range.length_bytes;
     int ret = 0;
 
-    for (; offset < end && ret >= 0 && !r->cancelled; offset += bytes) {
-        ret = bdrv_block_status_above(blk_bs(blk), NULL, offset,
-                                      MIN(end - offset, BDRV_REQUEST_MAX_BYTES),
-                                      &bytes, NULL, NULL);
-        if (ret >= 0 && !bytes) {
-            ret = -EIO;
-        } else if (ret >= 0 && !(ret & BDRV_BLOCK_ZERO)) {
-            ret = blk_co_pwrite_zeroes(
-                blk, offset, bytes, BDRV_REQ_MAY_UNMAP | ssdemu_write_flags(r));
+    for (; range.offset_bytes < end && !ret && !r->cancelled;
+         range.offset_bytes += range.length_bytes) {
+        range.length_bytes = end - range.offset_bytes;
+        ret = ssdemu_co_probe(blk, &range);
+        if (ret > 0) {
+            ret = ssdemu_co_write(blk, range, NULL);
         }
     }
-    return MIN(ret, 0);
+    return ret;
 }
 
-static void coroutine_fn ssdemu_co_deallocate(void *opaque)
+static int coroutine_fn ssdemu_co_change(SsdemuRequest *r)
+{
+    BlockBackend *blk = ssdemu_blk(r->ssd);
+    int ret = r->data ? ssdemu_co_write(blk, r->command.range, r->data) : 0;
+
+    for (uint32_t i = 0; !r->data && i < ssd_range_count(&r->command) && !ret;
+         i++) {
+        ret = ssdemu_co_zero(r, ssd_range_of(&r->command, i));
+    }
+    return !ret && r->command.fua ? blk_co_flush(blk) : ret;
+}
+
+static int coroutine_fn ssdemu_co_change_undoably(SsdemuRequest *r)
+{
+    SsdemuNvme *ssd = r->ssd;
+    int ret = 0;
+
+    qemu_co_mutex_lock(&ssd->undo_mutex);
+    if (!r->cancelled && ssd_result_of(ssd->drive, &r->command) == SSD_OK) {
+        ssd_undo_save(ssd->undo, &r->command);
+        ret = ssdemu_co_change(r);
+    }
+    qemu_co_mutex_unlock(&ssd->undo_mutex);
+    return ret;
+}
+
+static int coroutine_fn ssdemu_co_compare(SsdemuRequest *r)
+{
+    g_autofree void *stored = g_malloc0(r->command.range.length_bytes);
+    int ret = ssdemu_co_read(ssdemu_blk(r->ssd), r->command.range, stored);
+
+    if (!ret && memcmp(stored, r->data, r->command.range.length_bytes) != 0) {
+        r->req->status = NVME_CMP_FAILURE | NVME_DNR;
+    }
+    return ret;
+}
+
+/*
+ * Must not count as in flight between its steps: a drain holds the next step
+ * back, and would wait for it for ever.
+ */
+static void coroutine_fn ssdemu_co_execute(void *opaque)
 {
     SsdemuRequest *r = opaque;
-    BlockBackend *blk = ssdemu_blk(r->ssd);
-    int ret = r->ranges ? 0 : ssdemu_co_zero(r, r->command.range);
 
-    for (uint32_t i = 0; r->ranges && i < r->command.range_count && !ret; i++) {
-        ret = ssdemu_co_zero(r, r->ranges[i]);
+    if (r->command.op == SSD_OP_READ) {
+        ssdemu_request_stored(r, ssdemu_co_compare(r));
+    } else if (r->ssd->undo) {
+        ssdemu_request_stored(r, ssdemu_co_change_undoably(r));
+    } else {
+        ssdemu_request_stored(r, ssdemu_co_change(r));
     }
-    ssdemu_request_stored(r, ret);
-    blk_dec_in_flight(blk);
 }
 
 /* Ends in ssdemu_request_stored(), perhaps before it returns. */
 void ssdemu_store_start(SsdemuRequest *r)
 {
-    BlockBackend *blk = ssdemu_blk(r->ssd);
     BlockAIOCB *aiocb = NULL;
 
     if (r->command.op == SSD_OP_FLUSH) {
-        aiocb = blk_aio_flush(blk, ssdemu_request_stored, r);
-    } else if (r->command.op == SSD_OP_TRIM) {
-        blk_inc_in_flight(blk);
-        qemu_coroutine_enter(qemu_coroutine_create(ssdemu_co_deallocate, r));
+        aiocb = blk_aio_flush(ssdemu_blk(r->ssd), ssdemu_request_stored, r);
+    } else if (r->command.op == SSD_OP_TRIM || r->data) {
+        qemu_coroutine_enter(qemu_coroutine_create(ssdemu_co_execute, r));
     } else {
         aiocb = ssdemu_start_transfer(r);
     }
     r->store_aiocb = r->in_store ? aiocb : NULL;
+}
+
+static void coroutine_fn ssdemu_co_roll_back(void *opaque)
+{
+    SsdemuNvme *ssd = opaque;
+    uint64_t lost_bytes = 0;
+    int ret;
+
+    qemu_co_mutex_lock(&ssd->undo_mutex);
+    ret = ssd->undo ? ssd_undo_roll_back(ssd->undo, &ssd->cut, &lost_bytes) : 0;
+    qemu_co_mutex_unlock(&ssd->undo_mutex);
+    if (ret) {
+        error_report(
+            "ssdemu-nvme: the power cut could not take writes back: %s",
+            strerror(-ret));
+    }
+    ssd_cut_done(ssd->drive, lost_bytes);
+    ssd->rolling_back = false;
+}
+
+void ssdemu_start_roll_back(SsdemuNvme *ssd, const struct ssd_cut *cut)
+{
+    /* Nothing was stored since the cut before, so one roll-back serves both. */
+    if (ssd->rolling_back) {
+        return;
+    }
+    ssd->cut = *cut;
+    ssd->rolling_back = true;
+    qemu_coroutine_enter(qemu_coroutine_create(ssdemu_co_roll_back, ssd));
 }

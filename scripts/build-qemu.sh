@@ -44,10 +44,10 @@ apply_hooks() {
 	for hooks in "$root"/qemu-device/patches/*.patch; do
 		rm -rf "$stage"
 		cp -r "$work/stock-nvme" "$stage"
-		patch -d "$stage" -p3 --force --no-backup-if-mismatch <"$hooks" >/dev/null && return
+		patch -d "$stage" -p3 --force --fuzz=0 --no-backup-if-mismatch <"$hooks" >/dev/null && return
 	done
 	die "no patch in qemu-device/patches applies to QEMU $(cat "$work/source/VERSION");" \
-		"name a 7.2 tree or tarball with QEMU_SRC=..."
+		"name a tree or tarball of 7.2, 10.0 or 11.1 with QEMU_SRC=..."
 }
 
 # Unchanged files keep their times, so ninja rebuilds only what was edited.
@@ -55,6 +55,7 @@ add_device() {
 	local stage=$work/stage
 
 	apply_hooks
+	printf "\nsubdir('ssdemu')\n" >>"$stage/meson.build"
 	mkdir "$stage/ssdemu"
 	cp -r "$root/model" "$root"/qemu-device/{*.[ch],meson.build} "$stage/ssdemu"
 	"$root/scripts/embed-drives.sh" "$root/drives" >"$stage/ssdemu/model/catalogue.inc"

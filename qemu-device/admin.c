@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The admin commands that the drive has, and those of them that involve the
+ * model. */
+#include "qemu/osdep.h"
+#include "device.h"
+
+#define POWER_STATE_MASK 0x1f
+
+static uint32_t ssdemu_admin_effects(const SsdemuNvme *ssd, uint8_t opcode)
+{
+    switch (opcode) {
+    case NVME_ADM_CMD_DELETE_SQ:
+    case NVME_ADM_CMD_CREATE_SQ:
+    case NVME_ADM_CMD_GET_LOG_PAGE:
+    case NVME_ADM_CMD_DELETE_CQ:
+    case NVME_ADM_CMD_CREATE_CQ:
+    case NVME_ADM_CMD_IDENTIFY:
+    case NVME_ADM_CMD_ABORT:
+    case NVME_ADM_CMD_SET_FEATURES:
+    case NVME_ADM_CMD_GET_FEATURES:
+    case NVME_ADM_CMD_ASYNC_EV_REQ:
+        return NVME_CMD_EFF_CSUPP;
+    case NVME_ADM_CMD_FORMAT_NVM:
+        return NVME_CMD_EFF_CSUPP | NVME_CMD_EFF_LBCC;
+    case SSD_NVME_SEND_TEXT:
+    case SSD_NVME_RECEIVE_TEXT:
+        return ssd->guest_control ? NVME_CMD_EFF_CSUPP : 0;
+    default:
+        return 0;
+    }
+}
+
+void ssdemu_effects_log(NvmeCtrl *n, NvmeEffectsLog *log)
+{
+    for (size_t opcode = 0; opcode < ARRAY_SIZE(log->acs); opcode++) {
+        log->acs[opcode] =
+            cpu_to_le32(ssdemu_admin_effects(SSDEMU_NVME(n), opcode));
+        log->iocs[opcode] = cpu_to_le32(ssdemu_io_effects[opcode]);
+    }
+}
+
+static uint16_t ssdemu_abort(SsdemuNvme *ssd, NvmeRequest *req)
+{
+    uint32_t target = le32_to_cpu(req->cmd.cdw10);
+    uint16_t sqid = target & UINT16_MAX;
+    NvmeCtrl *n = NVME(ssd);
+
+    if (sqid > n->conf_ioqpairs || !n->sq[sqid]) {
+        return NVME_INVALID_FIELD | NVME_DNR;
+    }
+    req->cqe.result =
+        cpu_to_le32(!ssdemu_abort_request(ssd, sqid, target >> 16));
+    return NVME_SUCCESS;
+}
+
+static uint16_t ssdemu_set_power_state(SsdemuNvme *ssd, uint8_t state)
+{
+    if (state > NVME(ssd)->id_ctrl.npss) {
+        return NVME_INVALID_FIELD | NVME_DNR;
+    }
+    ssd->power_state = state;
+    if (state) {
+        ssd_sleep(ssd->drive);
+    }
+    return NVME_SUCCESS;
+}
+
+static uint16_t ssdemu_feature(SsdemuNvme *ssd, NvmeRequest *req, bool set)
+{
+    uint32_t selector = le32_to_cpu(req->cmd.cdw10);
+    uint32_t value = le32_to_cpu(req->cmd.cdw11);
+    uint32_t nsid = le32_to_cpu(req->cmd.nsid);
+    uint8_t feature = NVME_GETSETFEAT_FID(selector);
+    struct ssd_error error;
+
+    if (feature == NVME_VOLATILE_WRITE_CACHE &&
+        ssd_drive_settings(ssd->drive)->power_loss_protection) {
+        return NVME_INVALID_FIELD | NVME_DNR;
+    }
+    /* The controller refuses these, or answers with a default. */
+    if (selector != feature || (set && nsid && nsid != NVME_NSID_BROADCAST)) {
+        return NVME_MEDIA_PASS;
+    }
+    if (feature == NVME_POWER_MANAGEMENT && set) {
+        return ssdemu_set_power_state(ssd, value & POWER_STATE_MASK);
+    }
+    if (feature == NVME_POWER_MANAGEMENT) {
+        req->cqe.result = cpu_to_le32(ssd->power_state);
+        return NVME_SUCCESS;
+    }
+    if (feature == NVME_VOLATILE_WRITE_CACHE && set) {
+        ssdemu_change(ssd, ssd_find_key("write_cache"),
+                      value & 1 ? "on" : "off", &error);
+        return NVME_SUCCESS;
+    }
+    return NVME_MEDIA_PASS;
+}
+
+uint16_t ssdemu_admin_cmd(NvmeCtrl *n, NvmeRequest *req)
+{
+    SsdemuNvme *ssd = SSDEMU_NVME(n);
+
+    if (!ssdemu_admin_effects(ssd, req->cmd.opcode)) {
+        return NVME_INVALID_OPCODE | NVME_DNR;
+    }
+    if (NVME_CMD_FLAGS_PSDT(req->cmd.flags) ||
+        NVME_CMD_FLAGS_FUSE(req->cmd.flags)) {
+        return NVME_INVALID_FIELD | NVME_DNR;
+    }
+    ssdemu_catch_up(ssd);
+    ssdemu_check_health(ssd);
+    switch (req->cmd.opcode) {
+    case NVME_ADM_CMD_ABORT:
+        return ssdemu_abort(ssd, req);
+    case NVME_ADM_CMD_SET_FEATURES:
+        return ssdemu_feature(ssd, req, true);
+    case NVME_ADM_CMD_GET_FEATURES:
+        return ssdemu_feature(ssd, req, false);
+    case NVME_ADM_CMD_FORMAT_NVM:
+        return ssdemu_format_cmd(ssd, req);
+    case SSD_NVME_SEND_TEXT:
+    case SSD_NVME_RECEIVE_TEXT:
+        return ssdemu_text_cmd(ssd, req);
+    default:
+        return NVME_MEDIA_PASS;
+    }
+}

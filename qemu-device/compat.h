@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* All that differs between the QEMU series that the device builds on. */
+#ifndef SSDEMU_COMPAT_H
+#define SSDEMU_COMPAT_H
+
+#if QEMU_VERSION_MAJOR < 10
+#include "sysemu/block-backend.h"
+#include "sysemu/dma.h"
+#include "sysemu/sysemu.h"
+#else
+#include "system/block-backend.h"
+#include "system/dma.h"
+#include "system/system.h"
+#endif
+
+#if __has_include("exec/icount.h")
+#include "exec/icount.h"
+#elif QEMU_VERSION_MAJOR < 10
+#include "sysemu/cpu-timers.h"
+#else
+#include "system/cpu-timers.h"
+#endif
+
+#if QEMU_VERSION_MAJOR * 100 + QEMU_VERSION_MINOR < 1001
+typedef void SsdemuClassData;
+#else
+typedef const void SsdemuClassData;
+#endif
+
+#if QEMU_VERSION_MAJOR < 10
+#define ssdemu_dma_blk_io(...) dma_blk_io(qemu_get_aio_context(), __VA_ARGS__)
+#else
+#define ssdemu_dma_blk_io dma_blk_io
+#endif
+
+#if QEMU_VERSION_MAJOR < 8
+#define blk_co_block_status_above(blk, ...)                            \
+    (blk_bs(blk) ? bdrv_block_status_above(blk_bs(blk), __VA_ARGS__) : \
+                   -ENOMEDIUM)
+#endif
+
+#endif
