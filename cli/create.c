@@ -7,7 +7,7 @@
 
 #include "command.h"
 #include "common/drives.h"
-#include "device/device.h"
+#include "device/module_files.h"
 
 enum { OPTION_FILE = 0x100, OPTION_NO_SYNC, OPTION_NO_STORE, OPTION_RAM_LIMIT, OPTION_POLL_QUEUES };
 

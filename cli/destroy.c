@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "device/device.h"
+#include "device/module_files.h"
 
 static const struct argp argp = {
 	.args_doc = "DEVICE...",

@@ -7,14 +7,15 @@
 
 static const struct argp argp = {
 	.args_doc = "DEVICE KEY=VALUE...",
-	.doc = "Change a running drive: its ambient, cooling, time_scale, or keys that begin with "
-	       "trim_. This needs root.\vExample:\n  ssdemu set /dev/ssdemu0 ambient=45 cooling=fan",
+	.doc = "Change a running drive, by any key that docs/keys.md marks as live. A block device "
+	       "needs root.\v" DEVICE_HELP
+	       "\n\nExample:\n  ssdemu set /dev/ssdemu0 ambient=45 cooling=fan",
 };
 
 static int command_set(int argc, char **argv)
 {
-	int first, error = 0;
-	char *disk, *folder;
+	int first, status = EXIT_SUCCESS;
+	struct device device;
 
 	argp_parse(&argp, argc, argv, 0, &first, NULL);
 	if (argc - first < 2)
@@ -22,13 +23,11 @@ static int command_set(int argc, char **argv)
 	for (int i = first + 1; i < argc; i++)
 		if (!strchr(argv[i], '='))
 			refuse("expected KEY=VALUE, not '%s'", argv[i]);
-	disk = find_disk(argv[first]);
-	folder = find_folder(disk);
-	for (int i = first + 1; i < argc && !error; i++)
-		error = write_attribute(folder, "set", argv[i]);
-	free(folder);
-	free(disk);
-	return status_for_errno(error);
+	device = open_device(argv[first]);
+	for (int i = first + 1; i < argc && !status; i++)
+		status = set_on_device(&device, argv[i]);
+	close_device(&device);
+	return status;
 }
 
 DEFINE_COMMAND("set", command_set, "change a drive while it runs")

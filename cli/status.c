@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <argp.h>
 #include <glob.h>
-#include <string.h>
 
 #include "command.h"
-#include "common/json.h"
 #include "common/options.h"
 #include "device/device.h"
 
@@ -12,46 +10,21 @@ static const struct argp argp = {
 	.options = json_options,
 	.parser = parse_json_option,
 	.args_doc = "[DEVICE]",
-	.doc = "Print the status of a drive of the kernel module, or of all.\v"
-	       "Example:\n  ssdemu status /dev/ssdemu0 --json",
+	.doc = "Print the status of a running drive, or of all on this machine.\v" DEVICE_HELP
+	       "\n\nExample:\n  ssdemu status /dev/ssdemu0 --json",
 };
 
-static char *read_status(const char *disk, const char *name)
+/* Closes @device. */
+static json_object *describe(struct device device)
 {
-	char *folder = format_text("/sys/block/%s/ssdemu", disk),
-	     *text = read_attribute(folder, name);
+	json_object *drive = json_object_new_object(), *report = read_report(&device);
 
-	if (!text)
-		fail("cannot read %s/%s", folder, name);
-	free(folder);
-	return text;
-}
-
-static void put_figure(json_object *drive, const char *disk, const char *name, bool fractional)
-{
-	char *text = read_status(disk, name);
-
-	if (fractional)
-		put_number(drive, name, strtod(text, NULL));
-	else
-		put_count(drive, name, strtoull(text, NULL, 10));
-	free(text);
-}
-
-static json_object *describe(const char *disk)
-{
-	json_object *drive = json_object_new_object();
-	char *path = format_text("/dev/%s", disk), *model = read_status(disk, "model");
-	struct ssd_status names_only = {};
-	struct ssd_figure figure;
-
-	put_text(drive, "device", path);
-	put_text(drive, "name", model);
-	for (size_t i = 0; ssd_status_figure(&names_only, i, &figure); i++)
-		put_figure(drive, disk, figure.name, figure.thousandths);
-	put_figure(drive, disk, "late_completions", false);
-	free(model);
-	free(path);
+	put_text(drive, "device", device.path);
+	json_object_object_del(report, "meter");
+	json_object_object_foreach(report, name, value)
+		json_object_object_add(drive, name, json_object_get(value));
+	json_object_put(report);
+	close_device(&device);
 	return drive;
 }
 
@@ -69,10 +42,12 @@ static json_object *describe_all(void)
 {
 	json_object *drives = json_object_new_array();
 	glob_t disks = {};
+	struct device device;
 
-	glob("/sys/block/ssdemu*", 0, NULL, &disks);
+	glob("/sys/block/*", 0, NULL, &disks);
 	for (size_t i = 0; i < disks.gl_pathc; i++)
-		json_object_array_add(drives, describe(basename(disks.gl_pathv[i])));
+		if (try_open_device(&device, disks.gl_pathv[i]))
+			json_object_array_add(drives, describe(device));
 	globfree(&disks);
 	return drives;
 }
@@ -81,17 +56,15 @@ static int command_status(int argc, char **argv)
 {
 	json_object *result;
 	bool json = false;
-	char *disk;
 	int first;
 
 	argp_parse(&argp, argc, argv, 0, &first, &json);
 	if (argc - first > 1)
 		refuse("status takes at most one DEVICE");
-	disk = first < argc ? find_disk(argv[first]) : NULL;
-	result = disk ? describe(disk) : describe_all();
+	result = first < argc ? describe(open_device(argv[first])) : describe_all();
 	if (json) {
 		print_json(stdout, json_object_get(result));
-	} else if (disk) {
+	} else if (first < argc) {
 		print_drive(result);
 	} else if (!json_object_array_length(result)) {
 		note("there is no drive; 'ssdemu create' makes one");
@@ -102,7 +75,6 @@ static int command_status(int argc, char **argv)
 		}
 	}
 	json_object_put(result);
-	free(disk);
 	return EXIT_SUCCESS;
 }
 

@@ -1,109 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "device.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glob.h>
 #include <string.h>
-#include <sys/mount.h>
-#include <unistd.h>
 
-#include "common/child.h"
+#include "module_files.h"
 
-#define ATTRIBUTE_MAX_BYTES 4096
-
-void reach_configfs(void)
+bool try_open_device(struct device *device, const char *name)
 {
-	char *const modprobe[] = { (char[]){ "modprobe" }, (char[]){ "ssdemu" }, NULL };
+	static const struct transport *const transports[] = { &module_transport, &nvme_transport,
+							      &qmp_transport };
 
-	if (!access(CONFIGFS_FOLDER, F_OK))
-		return;
-	if (geteuid())
-		fail("this needs root");
-	if (access("/sys/module/ssdemu", F_OK) && !run_child(modprobe))
-		fail("cannot load the module; 'make module install-module' builds and installs it");
-	if (access(CONFIGFS_FOLDER, F_OK) &&
-	    mount("configfs", "/sys/kernel/config", "configfs", 0, NULL))
-		fail("cannot mount configfs: %s", strerror(errno));
-}
-
-char *find_disk(const char *device)
-{
-	char *path = strchr(device, '/') ? realpath(device, NULL) : format_text("%s", device);
-	char *disk = format_text("%s", path ? basename(path) : "");
-	char *status = format_text("/sys/block/%s/ssdemu", disk);
-
-	if (!*disk || access(status, F_OK))
-		refuse("%s is not a drive of ssdemu; 'ssdemu status' lists them", device);
-	free(status);
-	free(path);
-	return disk;
-}
-
-char *find_folder(const char *disk)
-{
-	char *found = NULL;
-	glob_t folders = {};
-
-	reach_configfs();
-	glob(CONFIGFS_FOLDER "/*", GLOB_PERIOD, NULL, &folders);
-	for (size_t i = 0; i < folders.gl_pathc && !found; i++) {
-		char *its_disk = read_attribute(folders.gl_pathv[i], "disk");
-
-		if (its_disk && !strcmp(its_disk, disk))
-			found = format_text("%s", folders.gl_pathv[i]);
-		free(its_disk);
+	for (size_t i = 0; i < ARRAY_SIZE(transports); i++) {
+		*device = (struct device){ .transport = transports[i] };
+		if (transports[i]->open(device, name))
+			return true;
 	}
-	globfree(&folders);
-	if (!found)
-		fail("%s has no folder in " CONFIGFS_FOLDER, disk);
-	return found;
+	return false;
 }
 
-static int open_attribute(const char *folder, const char *name, int mode)
+struct device open_device(const char *name)
 {
-	char *path = format_text("%s/%s", folder, name);
-	int file = open(path, mode | O_CLOEXEC);
+	struct device device;
 
-	free(path);
-	return file;
+	if (!try_open_device(&device, name))
+		refuse("%s is not a drive of ssdemu, nor a QMP socket; 'ssdemu status' lists the drives",
+		       name);
+	return device;
 }
 
-char *read_attribute(const char *folder, const char *name)
+void close_device(struct device *device)
 {
-	int file = open_attribute(folder, name, O_RDONLY);
-	char text[ATTRIBUTE_MAX_BYTES];
-	ssize_t length = file < 0 ? -1 : read(file, text, sizeof(text));
-
-	if (file >= 0)
-		close(file);
-	if (length < 0)
-		return NULL;
-	return format_text("%.*s", (int)(length - (length && text[length - 1] == '\n')), text);
+	free(device->path);
+	free(device->handle);
 }
 
-int write_attribute(const char *folder, const char *name, const char *text)
+json_object *read_report(const struct device *device)
 {
-	int file = open_attribute(folder, name, O_WRONLY), error = 0;
-	char *cause;
+	char *text = device->transport->report(device);
+	json_object *report = json_tokener_parse(text);
 
-	if (file < 0 || write(file, text, strlen(text)) < 0)
-		error = errno;
-	if (file >= 0)
-		close(file);
-	if (!error)
-		return 0;
-	cause = file < 0 ? NULL : read_attribute(folder, "error");
-	if (cause && *cause)
-		note("%s", cause);
-	else
-		note("%s/%s: %s%s", folder, name, strerror(error),
-		     error == EACCES ? "; this needs root" : "");
-	free(cause);
-	return error;
+	if (!json_object_is_type(report, json_type_object))
+		fail("%s gave a report that cannot be read", device->path);
+	free(text);
+	return report;
 }
 
-int status_for_errno(int error)
+int set_on_device(const struct device *device, const char *assignment)
 {
-	return !error ? EXIT_SUCCESS : error == EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+	struct ssd_profile *scratch = allocate(1, sizeof(*scratch));
+	char *text = format_text("%s", assignment), *value = text;
+	const char *name = ssd_strip(strsep(&value, "="));
+	struct ssd_error error;
+	int result;
+
+	value = ssd_strip(value);
+	if (!ssd_profile_set(scratch, name, value, &error))
+		refuse("%s", error.text);
+	result = device->transport->set(device, ssd_find_key(name)->name, value);
+	free(text);
+	free(scratch);
+	return status_for_errno(result);
+}
+
+int inject_into_device(const char *name, const char *fault)
+{
+	struct ssd_error error;
+	struct ssd_fault parsed;
+	struct device device;
+	int result;
+
+	if (!ssd_parse_fault(fault, &parsed, &error))
+		refuse("%s", error.text);
+	device = open_device(name);
+	result = device.transport->inject(&device, fault);
+	close_device(&device);
+	return status_for_errno(result);
 }

@@ -1,24 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A drive of the kernel module, through its files in configfs and sysfs. */
+/* A running drive, whichever front end serves it. */
 #ifndef CLI_DEVICE_DEVICE_H
 #define CLI_DEVICE_DEVICE_H
 
-#include "common/cli.h"
+#include "common/json.h"
 
-#define CONFIGFS_FOLDER "/sys/kernel/config/ssdemu"
+#define DEVICE_HELP                                                                         \
+	"DEVICE is /dev/ssdemuN; or a QMP socket, with :ID if that VM has several drives; " \
+	"or, in a guest, the /dev/nvmeXn1 of a drive that has guest-control=on."
 
-/* Loads the module and mounts configfs, if need be. Exits if that fails. */
-void reach_configfs(void);
+struct device {
+	const struct transport *transport;
+	char *path;
+	char *handle; /* the transport's own name for the drive */
+};
 
-/* "ssdemu0", for that or for any path to it. Exits if it is no drive of ours. */
-char *find_disk(const char *device);
-/* Its folder in configfs. */
-char *find_folder(const char *disk);
+struct transport {
+	/* Returns false if @name is not of its kind. */
+	bool (*open)(struct device *device, const char *name);
+	/* The text of ssd_format_report(). */
+	char *(*report)(const struct device *device);
+	/* These return 0, or an errno after naming the cause. */
+	int (*set)(const struct device *device, const char *key, const char *value);
+	int (*inject)(const struct device *device, const char *fault);
+};
 
-/* Without its line feed; NULL if it cannot be read. */
-char *read_attribute(const char *folder, const char *name);
-/* Returns 0, or an errno after saying what the module gave as the cause. */
-int write_attribute(const char *folder, const char *name, const char *text);
-int status_for_errno(int error);
+extern const struct transport module_transport, nvme_transport, qmp_transport;
+
+/* Exits if @name is no drive of ours. */
+struct device open_device(const char *name);
+bool try_open_device(struct device *device, const char *name);
+void close_device(struct device *device);
+
+json_object *read_report(const struct device *device);
+/* These return an exit status. */
+int set_on_device(const struct device *device, const char *assignment);
+int inject_into_device(const char *name, const char *fault);
 
 #endif

@@ -116,8 +116,8 @@ void rest(struct bench *bench, double seconds)
 static void take_sample(void *context, const struct interval *interval)
 {
 	struct bench *bench = context;
-	const struct interval_op *read = &interval->ops[SSD_OP_READ],
-				 *write = &interval->ops[SSD_OP_WRITE];
+	const struct ssd_tally *read = &interval->ops[SSD_OP_READ],
+			       *write = &interval->ops[SSD_OP_WRITE];
 	double length_s = (double)(interval->end_ns - interval->start_ns) / NS_PER_S;
 	double bytes = (double)(read->bytes + write->bytes);
 

@@ -9,7 +9,7 @@ void write_log_header(FILE *stream)
 	      stream);
 }
 
-static void write_latencies(FILE *stream, const struct interval_op *op)
+static void write_latencies(FILE *stream, const struct ssd_tally *op)
 {
 	fprintf(stream, "%.2f,%.2f,",
 		(double)op->latency_sum_ns / (double)MAX(op->requests, 1) / NS_PER_US,
@@ -18,8 +18,8 @@ static void write_latencies(FILE *stream, const struct interval_op *op)
 
 void write_log_row(FILE *stream, const struct interval *interval)
 {
-	const struct interval_op *read = &interval->ops[SSD_OP_READ];
-	const struct interval_op *write = &interval->ops[SSD_OP_WRITE];
+	const struct ssd_tally *read = &interval->ops[SSD_OP_READ];
+	const struct ssd_tally *write = &interval->ops[SSD_OP_WRITE];
 	const struct ssd_status *status = &interval->status;
 	double length_s = (double)(interval->end_ns - interval->start_ns) / NS_PER_S;
 

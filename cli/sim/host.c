@@ -82,7 +82,7 @@ static void send_part(struct host *host, struct request *request, enum ssd_op op
 
 static void finish(struct host *host, struct request *request)
 {
-	struct interval_op *op = &host->interval.ops[request->op];
+	struct ssd_tally *op = &host->interval.ops[request->op];
 	uint64_t latency_ns = host->now_ns - request->started_ns;
 
 	op->requests++;

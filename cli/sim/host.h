@@ -26,9 +26,7 @@ struct request {
 /* What completed in one interval; the last may be short. */
 struct interval {
 	uint64_t start_ns, end_ns;
-	struct interval_op {
-		uint64_t requests, bytes, latency_sum_ns, latency_max_ns;
-	} ops[SSD_OP_COUNT];
+	struct ssd_tally ops[SSD_OP_COUNT];
 	struct ssd_status status;
 };
 
