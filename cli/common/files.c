@@ -51,6 +51,13 @@ char *read_file(const char *path, size_t limit_bytes, const char *what, size_t *
 	return text;
 }
 
+char *path_beside(const char *path, const char *name)
+{
+	int folder_length = *name == '/' ? 0 : (int)(basename(path) - path);
+
+	return format_text("%.*s%s", folder_length, path, name);
+}
+
 FILE *open_output(const char *path)
 {
 	FILE *stream;

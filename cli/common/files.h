@@ -10,6 +10,9 @@ FILE *open_input(const char *path);
 /* The whole file, with a NUL after it. @what names its kind if it is too large. */
 char *read_file(const char *path, size_t limit_bytes, const char *what, size_t *size);
 
+/* The path, to be freed, of what the file @path calls @name. */
+char *path_beside(const char *path, const char *name);
+
 /* Refuses a file that this process has already opened, so that none is lost. */
 FILE *open_output(const char *path);
 void close_output(FILE *stream, const char *path);

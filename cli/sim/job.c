@@ -26,7 +26,8 @@ struct ssd_range job_region(const struct job *job, uint64_t copy, uint64_t drive
 			       job->nrfiles;
 
 	if (job->offset.percent > 0 || job->offset_increment.percent > 0)
-		offset_bytes = roundup(offset_bytes, job_smallest_block_bytes(job));
+		offset_bytes = roundup(offset_bytes,
+				       job->offset_align ?: job_smallest_block_bytes(job));
 	offset_bytes = MIN(offset_bytes, drive_bytes);
 	size_bytes = size_bytes ?: files_bytes ?: drive_bytes;
 	return (struct ssd_range){ offset_bytes, MIN(size_bytes, drive_bytes - offset_bytes) };
@@ -37,5 +38,10 @@ void free_workload(struct workload *workload)
 	for (size_t i = 0; i < workload->warning_count; i++)
 		free(workload->warnings[i]);
 	free(workload->warnings);
+	for (size_t i = 0; i < workload->setting_count; i++) {
+		free(workload->settings[i].name);
+		free(workload->settings[i].value);
+	}
+	free(workload->settings);
 	free(workload->jobs);
 }

@@ -8,6 +8,7 @@
 #define JOBS_MAX 4096
 #define JOB_NAME_MAX 128
 #define SPLITS_MAX 64
+#define PERCENTILES_MAX 20
 
 /* Read, write and trim: what fio calls data directions. */
 #define DIRECTIONS SSD_OP_FLUSH
@@ -35,9 +36,25 @@ struct block_sizes {
 enum mix { MIX_READ, MIX_WRITE, MIX_TRIM, MIX_READ_WRITE, MIX_TRIM_WRITE };
 enum distribution { UNIFORM, ZIPF, PARETO, NORMAL, ZONED };
 
+enum engine { ENGINE_QUEUED, ENGINE_SYNCHRONOUS, ENGINE_PRETENDING, ENGINE_NO_DRIVE };
+enum zone_mode { ZONES_UNSPECIFIED, ZONES_NONE, ZONES_STRIDED };
+enum exit_what { EXIT_GROUP, EXIT_STONEWALL, EXIT_ALL };
+
+struct percentiles {
+	size_t count;
+	double percents[PERCENTILES_MAX];
+};
+
+struct steadystate {
+	bool wanted, of_bytes, by_slope, relative;
+	double limit;
+	uint64_t duration_ns, ramp_ns;
+};
+
 struct job {
 	char name[JOB_NAME_MAX];
 	unsigned int line;
+	size_t first_setting, end_setting; /* its own lines, among the workload's */
 
 	enum mix mix;
 	bool random;
@@ -45,22 +62,27 @@ struct job {
 	uint64_t percentage_random[DIRECTIONS];
 	int64_t skip_bytes; /* rw=read:4k */
 	uint64_t run_length; /* rw=randread:8 */
+	bool identical; /* rw_sequencer */
 	enum distribution distribution;
 	double distribution_parameter;
-	struct splits zones;
+	struct splits zones[DIRECTIONS];
 	bool norandommap;
 	uint64_t randseed;
 
 	struct block_sizes bs[DIRECTIONS];
 	uint64_t blockalign[DIRECTIONS];
 	struct extent offset, offset_increment, size, io_size, filesize;
-	uint64_t nrfiles;
-	bool strided;
+	uint64_t offset_align, nrfiles;
+	enum zone_mode zonemode;
 	uint64_t zonesize, zonerange, zoneskip;
 
-	uint64_t iodepth, numjobs, loops, number_ios;
-	bool synchronous_engine, buffered;
-	uint64_t runtime_ns, ramp_time_ns, startdelay_ns;
+	uint64_t iodepth, iodepth_low, iodepth_batch_complete, numjobs, loops, number_ios;
+	enum engine engine;
+	bool buffered;
+	uint64_t runtime_ns, ramp_time_ns;
+	uint64_t startdelay_ns[2]; /* the least and the most */
+	struct steadystate steadystate;
+	enum exit_what exit_what;
 	bool time_based, stonewall, new_group, group_reporting, exitall;
 	char wait_for[JOB_NAME_MAX];
 
@@ -69,13 +91,29 @@ struct job {
 
 	uint64_t rate[DIRECTIONS], rate_iops[DIRECTIONS];
 	bool poisson;
-	uint64_t thinktime_ns, thinktime_blocks;
+	uint64_t thinktime_ns, thinktime_blocks, thinktime_iotime_ns;
+	bool rate_ignore_thinktime;
+	uint64_t flow, flow_id;
+
 	uint64_t kb_base;
+	struct percentiles percentile_list;
+	bool write_bw_log;
+	char bw_log_name[JOB_NAME_MAX];
+	uint64_t log_avg_msec;
+};
+
+/* An option as the file has it. */
+struct job_setting {
+	char *name, *value;
+	bool global;
 };
 
 struct workload {
 	struct job *jobs;
 	size_t job_count;
+	struct job_setting *settings;
+	size_t setting_count;
+	const char *bw_log_folder; /* if NULL, write_bw_log writes nothing */
 	char **warnings;
 	size_t warning_count;
 };
@@ -87,6 +125,11 @@ static inline bool job_does(const struct job *job, enum ssd_op op)
 	if (job->mix == MIX_TRIM_WRITE)
 		return op != SSD_OP_READ;
 	return (int)job->mix == (int)op;
+}
+
+static inline bool job_is_strided(const struct job *job)
+{
+	return job->zonemode == ZONES_UNSPECIFIED ? job->zonesize : job->zonemode == ZONES_STRIDED;
 }
 
 /* The part of the drive that copy number @copy of the job works on; it may be empty. */

@@ -6,13 +6,14 @@
 #include "job.h"
 
 enum option_outcome {
-	OPTION_TAKEN, /* applied, or of no concern to a drive */
+	OPTION_IRRELEVANT, /* of no concern to a drive */
+	OPTION_TAKEN,
 	OPTION_LEFT_OUT, /* the job runs, but not quite as under fio */
 	OPTION_REFUSED,
 };
 
 void set_job_defaults(struct job *job);
-/* Unless the option is taken, @error says why. */
+/* If the option is left out or refused, @error says why. */
 enum option_outcome apply_job_option(struct job *job, const char *name, char *text,
 				     struct ssd_error *error);
 

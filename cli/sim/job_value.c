@@ -5,6 +5,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "arithmetic.h"
+
 /* Far beyond any drive, and small enough that sums of a few cannot overflow. */
 #define NUMBER_MAX (UINT64_C(1) << 60)
 #define TIME_MAX_NS (NS_PER_S * 3600 * 24 * 3653)
@@ -99,10 +101,27 @@ static bool scale_by_suffix(uint64_t *number, const char *suffix, uint64_t kb_ba
 	return form >= 0;
 }
 
+static bool read_operand(const char **text, int64_t *number, const void *job)
+{
+	size_t length = strcspn(*text, "+-*/%^() \t");
+	char word[SSD_LINE_MAX];
+	const char *suffix;
+
+	snprintf(word, sizeof(word), "%.*s", (int)length, *text);
+	*text += length;
+	suffix = read_integer(word, (uint64_t *)number);
+	return suffix &&
+	       scale_by_suffix((uint64_t *)number, suffix, ((const struct job *)job)->kb_base);
+}
+
 bool parse_number(struct job_value *value)
 {
 	const char *suffix = read_integer(value->text, value->field);
 
+	if (*value->text == '(')
+		return (evaluate(value->text, read_operand, value->job, value->field) &&
+			*(uint64_t *)value->field <= NUMBER_MAX) ||
+		       expected(value, "a sum of whole numbers such as (3*4k), not below 0");
 	return (suffix && scale_by_suffix(value->field, suffix, value->job->kb_base)) ||
 	       expected(value, "a whole number, with k, m, g or t if it is a size");
 }
@@ -160,6 +179,20 @@ bool parse_extent(struct job_value *value)
 	return parse_number(&bytes);
 }
 
+/* fio draws each file's size from a range; together they come to its middle. */
+bool parse_filesize(struct job_value *value)
+{
+	struct extent *extent = value->field, other = {};
+	char *high = value->text, *low = *high == '(' ? high : strsep(&high, "-:");
+	struct job_value first = part_of(value, low, extent);
+	struct job_value second = part_of(value, high ?: low, &other);
+
+	if (!parse_extent(&first) || !parse_extent(&second))
+		return false;
+	extent->bytes = (extent->bytes + other.bytes) / 2;
+	return true;
+}
+
 static bool parse_time(struct job_value *value, uint64_t default_unit_ns)
 {
 	const uint64_t units_ns[] = { default_unit_ns, NS_PER_US,	NS_PER_US,
@@ -183,6 +216,18 @@ bool parse_seconds(struct job_value *value)
 bool parse_microseconds(struct job_value *value)
 {
 	return parse_time(value, NS_PER_US);
+}
+
+bool parse_startdelay(struct job_value *value)
+{
+	uint64_t *delays_ns = value->field;
+	char *high = value->text, *low = strsep(&high, "-:");
+	struct job_value first = part_of(value, low, &delays_ns[0]);
+	struct job_value second = part_of(value, high ?: low, &delays_ns[1]);
+
+	return parse_seconds(&first) && parse_seconds(&second) &&
+	       (delays_ns[0] <= delays_ns[1] ||
+		set_error(value->error, "the range runs backwards"));
 }
 
 /* "read,write,trim": an empty part changes nothing, and the last stands for those after it. */
@@ -273,7 +318,7 @@ static bool parse_splits(struct job_value *value, struct splits *splits, bool sh
 {
 	char *rest = value->text;
 
-	for (splits->count = 0; rest; splits->count++) {
+	for (splits->count = 0; rest && *rest; splits->count++) {
 		struct split *split = &splits->items[splits->count];
 		char *second = strsep(&rest, ":"), *first = strsep(&second, "/");
 		char *none = first + strlen(first);
@@ -285,7 +330,9 @@ static bool parse_splits(struct job_value *value, struct splits *splits, bool sh
 		size = part_of(value, share_first ? second ?: none : first, &split->size.bytes);
 		share = part_of(value, share_first ? first : second ?: none, &percent);
 		split->size.percent = 0;
-		if (!parse_positive(&size) || (*share.text && !parse_percent(&share)))
+		split->size.bytes = 0;
+		if (((*size.text || !share_first) && !parse_positive(&size)) ||
+		    (*share.text && !parse_percent(&share)))
 			return false;
 		split->percent = *share.text ? (double)percent : -1;
 	}
@@ -340,19 +387,35 @@ bool parse_rw(struct job_value *value)
 	return true;
 }
 
-static bool parse_zones(struct job_value *value, bool absolute)
+static bool parse_absolute_zones(struct job_value *value)
 {
-	struct splits *zones = &value->job->zones;
-	double total = 0;
+	struct splits *zones = value->field;
 
-	if (strchr(value->text, ','))
-		return set_error(value->error, "zones for each direction are not supported");
 	if (!parse_splits(value, zones, true))
 		return false;
-	for (size_t i = 0; !absolute && i < zones->count; i++) {
-		zones->items[i].size =
-			(struct extent){ .percent = (double)zones->items[i].size.bytes };
-		total += zones->items[i].size.percent;
+	for (size_t i = 0; i < zones->count; i++)
+		if (!zones->items[i].size.bytes)
+			return set_error(value->error, "zone %zu has no size", i + 1);
+	return true;
+}
+
+/* Zones that name no size divide what is left among them. */
+static bool parse_relative_zones(struct job_value *value)
+{
+	struct splits *zones = value->field;
+	double total = 0, blanks = 0;
+
+	if (!parse_splits(value, zones, true))
+		return false;
+	for (size_t i = 0; i < zones->count; i++) {
+		total += (double)zones->items[i].size.bytes;
+		blanks += !zones->items[i].size.bytes;
+	}
+	for (size_t i = 0; i < zones->count; i++) {
+		struct extent *size = &zones->items[i].size;
+
+		size->percent = size->bytes ? (double)size->bytes : (100 - total) / blanks;
+		size->bytes = 0;
 	}
 	return total <= 100 ||
 	       set_error(value->error, "the zones add up to %g%% of the size", total);
@@ -368,17 +431,24 @@ bool parse_distribution(struct job_value *value)
 			       "zoned_abs");
 	double *parameter = &job->distribution_parameter;
 	struct job_value rest;
-	const char *end;
+	double centre;
+	char *end;
 
 	if (index < 0 || (index && !text))
 		return expected(value, "random, zipf:THETA, pareto:H, normal:PERCENT or zoned:...");
 	job->distribution = kinds[index];
 	if (job->distribution == UNIFORM)
 		return true;
-	rest = part_of(value, text, NULL);
+	rest = part_of(value, text, job->zones);
 	if (job->distribution == ZONED)
-		return parse_zones(&rest, !strcasecmp(name, "zoned_abs"));
+		return parse_by_direction(&rest,
+					  strcasecmp(name, "zoned") ? parse_absolute_zones :
+								      parse_relative_zones,
+					  sizeof(struct splits));
 	end = read_real(rest.text, parameter);
+	/* The centre only moves blocks that are scattered anyway. */
+	if (end && *end == ':')
+		end = read_real(end + 1, &centre);
 	if (!end || *end || *parameter <= 0 ||
 	    *parameter >= (job->distribution == PARETO ? 1 : 100))
 		return expected(&rest, job->distribution == PARETO ?
@@ -389,12 +459,19 @@ bool parse_distribution(struct job_value *value)
 
 bool parse_ioengine(struct job_value *value)
 {
-	value->job->synchronous_engine = WORD_INDEX(value->text, "sync", "psync", "vsync", "pvsync",
-						    "pvsync2", "mmap", "splice") >= 0;
-	if (WORD_INDEX(value->text, "null", "net", "netsplice", "cpuio", "rdma", "exec", "falloc",
-		       "ftruncate", "e4defrag", "filecreate", "filestat", "filedelete") >= 0)
-		return set_error(value->error, "%s sends no reads or writes to a drive",
-				 value->text);
+	const char *name = value->text;
+	enum engine *engine = value->field;
+
+	if (WORD_INDEX(name, "sync", "psync", "vsync", "pvsync", "pvsync2", "mmap", "splice") >= 0)
+		*engine = ENGINE_SYNCHRONOUS;
+	else if (WORD_INDEX(name, "null", "cpp_null") >= 0)
+		*engine = ENGINE_PRETENDING;
+	else if (WORD_INDEX(name, "net", "netsplice", "cpuio", "rdma", "exec", "falloc",
+			    "ftruncate", "e4defrag", "filecreate", "filestat", "filedelete",
+			    "dircreate", "dirstat", "dirdelete", "page_fault") >= 0)
+		*engine = ENGINE_NO_DRIVE;
+	else
+		*engine = ENGINE_QUEUED;
 	return true;
 }
 
@@ -416,7 +493,7 @@ bool parse_zonemode(struct job_value *value)
 {
 	int index = WORD_INDEX(value->text, "none", "strided");
 
-	value->job->strided = index > 0;
+	value->job->zonemode = index > 0 ? ZONES_STRIDED : ZONES_NONE;
 	return index >= 0 || expected(value, "none or strided (zoned drives are not supported)");
 }
 
@@ -426,4 +503,66 @@ bool parse_rate_process(struct job_value *value)
 
 	value->job->poisson = index > 0;
 	return index >= 0 || expected(value, "linear or poisson");
+}
+
+bool parse_rw_sequencer(struct job_value *value)
+{
+	int index = WORD_INDEX(value->text, "sequential", "identical");
+
+	value->job->identical = index > 0;
+	return index >= 0 || expected(value, "sequential or identical");
+}
+
+bool parse_exit_what(struct job_value *value)
+{
+	int index = WORD_INDEX(value->text, "group", "stonewall", "all");
+
+	value->job->exit_what = MAX(index, 0);
+	return index >= 0 || expected(value, "group, stonewall or all");
+}
+
+bool parse_steadystate(struct job_value *value)
+{
+	struct steadystate *state = value->field;
+	char *limit = value->text, *name = strsep(&limit, ":");
+	int index = WORD_INDEX(name, "iops", "bw", "iops_slope", "bw_slope");
+	struct extent amount;
+	struct job_value part;
+
+	if (index < 0 || !limit)
+		return expected(value, "iops, bw, iops_slope or bw_slope, a colon and a limit");
+	part = part_of(value, limit, &amount);
+	if (!parse_extent(&part))
+		return false;
+	state->wanted = true;
+	state->of_bytes = index & 1;
+	state->by_slope = index > 1;
+	state->relative = amount.percent > 0;
+	state->limit = state->relative ? amount.percent / 100 : (double)amount.bytes;
+	return true;
+}
+
+bool parse_percentile_list(struct job_value *value)
+{
+	struct percentiles *list = value->field;
+	char *rest = value->text;
+
+	for (list->count = 0; rest; list->count++) {
+		struct job_value part = part_of(value, strsep(&rest, ":,"), NULL);
+		double percent;
+		const char *end = read_real(part.text, &percent);
+
+		if (!end || *end || percent > 100 || list->count == PERCENTILES_MAX)
+			return expected(&part, "up to 20 numbers from 0 to 100, between colons");
+		list->percents[list->count] = percent;
+	}
+	return true;
+}
+
+/* Only the last part of the path counts, as the user names the folder. */
+bool parse_bw_log(struct job_value *value)
+{
+	snprintf(value->field, JOB_NAME_MAX, "%s", basename(value->text));
+	value->job->write_bw_log = true;
+	return true;
 }

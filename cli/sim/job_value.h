@@ -24,6 +24,8 @@ value_parser parse_extent, parse_seconds, parse_microseconds;
 value_parser parse_numbers_by_direction, parse_percents_by_direction;
 value_parser parse_bs, parse_bsrange, parse_bssplit;
 value_parser parse_rw, parse_distribution, parse_ioengine, parse_sync, parse_verify;
-value_parser parse_zonemode, parse_rate_process;
+value_parser parse_zonemode, parse_rate_process, parse_rw_sequencer, parse_exit_what;
+value_parser parse_startdelay, parse_filesize, parse_steadystate, parse_percentile_list;
+value_parser parse_bw_log;
 
 #endif

@@ -29,7 +29,8 @@ static void enter_zone(struct pattern *pattern, uint64_t start_bytes, uint64_t l
 void pattern_init(struct pattern *pattern, const struct job *job, struct ssd_range region,
 		  uint64_t seed)
 {
-	uint64_t zone_bytes = job->strided ? job->zonerange ?: job->zonesize : region.length_bytes;
+	uint64_t zone_bytes = job_is_strided(job) ? job->zonerange ?: job->zonesize :
+						    region.length_bytes;
 
 	*pattern = (struct pattern){ .job = job, .random = seed, .region = region };
 	enter_zone(pattern, 0, MIN(zone_bytes, region.length_bytes));
@@ -89,7 +90,7 @@ static uint64_t place(struct pattern *pattern, enum ssd_op op, uint64_t length_b
 	uint64_t at_bytes = pattern->next_bytes[op], align_bytes = alignment_bytes(job, op);
 
 	if (jumps(pattern, op)) {
-		at_bytes = pick_block(&pattern->picker, &pattern->random) *
+		at_bytes = pick_block(&pattern->picker, op, &pattern->random) *
 			   pattern->picker.block_bytes;
 		if (at_bytes > last_bytes || align_bytes != pattern->picker.block_bytes)
 			at_bytes = MIN(at_bytes, last_bytes) / align_bytes * align_bytes;
@@ -100,6 +101,8 @@ static uint64_t place(struct pattern *pattern, enum ssd_op op, uint64_t length_b
 	}
 	/* A step back past the start wraps, and so is beyond the end as well. */
 	pattern->next_bytes[op] = at_bytes + length_bytes + job->skip_bytes;
+	if (job->identical && pattern->run_left)
+		pattern->next_bytes[op] = at_bytes;
 	return at_bytes;
 }
 
@@ -111,7 +114,7 @@ struct access pattern_next(struct pattern *pattern)
 	if (job->mix == MIX_TRIM_WRITE && access.op == SSD_OP_TRIM) {
 		access.op = SSD_OP_WRITE;
 	} else {
-		if (job->strided && pattern->zone_done_bytes >= job->zonesize)
+		if (job_is_strided(job) && pattern->zone_done_bytes >= job->zonesize)
 			next_zone(pattern);
 		access.op = pick_op(pattern);
 		access.range.length_bytes = pick_length(pattern, &job->bs[access.op]);

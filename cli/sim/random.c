@@ -81,9 +81,9 @@ static uint64_t normal_rank(uint64_t ranks, double deviation_percent, uint64_t *
 	return (uint64_t)((place - floor(place)) * (double)(ranks - 1));
 }
 
-static uint64_t zoned_block(const struct block_picker *picker, uint64_t *state)
+static uint64_t zoned_block(const struct block_picker *picker, const struct splits *zones,
+			    uint64_t *state)
 {
-	const struct splits *zones = &picker->job->zones;
 	const struct split *chosen = pick_split(zones, state);
 	uint64_t whole_bytes = picker->blocks * picker->block_bytes, first = 0, blocks = 0;
 
@@ -94,7 +94,7 @@ static uint64_t zoned_block(const struct block_picker *picker, uint64_t *state)
 	return first + random_below(state, MIN(blocks, picker->blocks - first));
 }
 
-uint64_t pick_block(struct block_picker *picker, uint64_t *state)
+uint64_t pick_block(struct block_picker *picker, enum ssd_op op, uint64_t *state)
 {
 	double parameter = picker->job->distribution_parameter;
 
@@ -107,7 +107,9 @@ uint64_t pick_block(struct block_picker *picker, uint64_t *state)
 	case NORMAL:
 		return shuffled(picker, normal_rank(picker->blocks, parameter, state));
 	case ZONED:
-		return zoned_block(picker, state);
+		if (picker->job->zones[op].count)
+			return zoned_block(picker, &picker->job->zones[op], state);
+		break;
 	case UNIFORM:
 		break;
 	}

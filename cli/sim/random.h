@@ -40,6 +40,6 @@ struct block_picker {
 /* With @each_once, uniform picks cover every block before any comes again. */
 void picker_init(struct block_picker *picker, const struct job *job, uint64_t blocks,
 		 uint64_t block_bytes, bool each_once, uint64_t *state);
-uint64_t pick_block(struct block_picker *picker, uint64_t *state);
+uint64_t pick_block(struct block_picker *picker, enum ssd_op op, uint64_t *state);
 
 #endif

@@ -2,10 +2,12 @@
 #include "report.h"
 
 #include "common/json.h"
+#include "job.h"
 
 /* fio's default list. */
-static const double percents[] = { 1,  5,  10, 20, 30,	 40,   50,    60,   70,
-				   80, 90, 95, 99, 99.5, 99.9, 99.95, 99.99 };
+static const struct percentiles default_percentiles = {
+	17, { 1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99, 99.5, 99.9, 99.95, 99.99 }
+};
 
 static void print_op(const struct result *result, enum ssd_op op, uint64_t host_time_ns)
 {
@@ -42,7 +44,7 @@ void report_text(const struct ssd_profile *profile, const struct host *host,
 }
 
 static void put_latency(json_object *parent, const char *name, const struct op_result *figures,
-			uint64_t added_ns)
+			uint64_t added_ns, const struct percentiles *list)
 {
 	json_object *latency = put_object(parent, name), *percentiles;
 
@@ -55,11 +57,11 @@ static void put_latency(json_object *parent, const char *name, const struct op_r
 	if (!figures->histogram)
 		return;
 	percentiles = put_object(latency, "percentile");
-	for (size_t i = 0; i < ARRAY_SIZE(percents); i++) {
+	for (size_t i = 0; i < list->count; i++) {
 		char key[16];
 
-		snprintf(key, sizeof(key), "%f", percents[i]);
-		put_count(percentiles, key, percentile_ns(figures, percents[i]) + added_ns);
+		snprintf(key, sizeof(key), "%f", list->percents[i]);
+		put_count(percentiles, key, percentile_ns(figures, list->percents[i]) + added_ns);
 	}
 }
 
@@ -68,6 +70,9 @@ static void put_op(json_object *job, const struct result *result, enum ssd_op op
 {
 	const struct op_result *figures = &result->ops[op];
 	json_object *json = put_object(job, op == SSD_OP_FLUSH ? "sync" : ssd_op_names[op]);
+	const struct percentiles *list = result->job && result->job->percentile_list.count ?
+						 &result->job->percentile_list :
+						 &default_percentiles;
 
 	put_count(json, "total_ios", figures->requests);
 	if (op != SSD_OP_FLUSH) {
@@ -78,10 +83,23 @@ static void put_op(json_object *job, const struct result *result, enum ssd_op op
 		put_number(json, "iops", per_second(result, figures->requests));
 		put_count(json, "runtime", figures->requests ? result->runtime_ns / NS_PER_MS : 0);
 		put_latency(json, "slat_ns", &(struct op_result){ .requests = figures->requests },
-			    host_time_ns);
-		put_latency(json, "clat_ns", figures, 0);
+			    host_time_ns, list);
+		put_latency(json, "clat_ns", figures, 0, list);
 	}
-	put_latency(json, "lat_ns", figures, host_time_ns);
+	put_latency(json, "lat_ns", figures, host_time_ns, list);
+}
+
+/* Unlike fio's, these include what the job takes from [global]. */
+static void put_options(json_object *parent, const struct workload *workload, const struct job *job)
+{
+	json_object *options = put_object(parent, "job options");
+
+	for (size_t i = 0; i < job->end_setting; i++) {
+		const struct job_setting *setting = &workload->settings[i];
+
+		if (setting->global || i >= job->first_setting)
+			put_text(options, setting->name, setting->value);
+	}
 }
 
 void report_json(const struct ssd_profile *profile, const struct host *host,
@@ -103,6 +121,8 @@ void report_json(const struct ssd_profile *profile, const struct host *host,
 		put_count(job, "groupid", result->group);
 		put_count(job, "error", 0);
 		put_count(job, "job_runtime", result->runtime_ns / NS_PER_MS);
+		if (result->job)
+			put_options(job, results->workload, result->job);
 		for (int op = 0; op < SSD_OP_COUNT; op++)
 			put_op(job, result, op, host_time_for(host, op));
 	}

@@ -17,8 +17,12 @@ struct op_result {
 	uint64_t *histogram;
 };
 
+struct job;
+struct workload;
+
 struct result {
 	char *name;
+	const struct job *job; /* the first, if any; valid for as long as its workload */
 	unsigned int group;
 	uint64_t runtime_ns;
 	struct op_result ops[SSD_OP_COUNT];
@@ -27,6 +31,7 @@ struct result {
 struct results {
 	struct result *items;
 	size_t count;
+	const struct workload *workload; /* if they come from one */
 };
 
 void record_request(struct op_result *result, uint64_t bytes, uint64_t latency_ns);

@@ -11,7 +11,7 @@
 
 enum { OPTION_LOG = 0x100, OPTION_TRACE, OPTION_SAVE_STATE, OPTION_HOST_TIME };
 
-const struct argp_option simulation_options[] = {
+static const struct argp_option options[] = {
 	{ "json", 'j', NULL, 0, "Print JSON, with fio's names and units", 0 },
 	{ "log", OPTION_LOG, "FILE.csv", 0, "Write a row for each simulated second", 0 },
 	{ "trace", OPTION_TRACE, "FILE.csv", 0, "Write a row for each command, with its waits", 0 },
@@ -20,7 +20,7 @@ const struct argp_option simulation_options[] = {
 	{}
 };
 
-error_t parse_simulation_option(int key, char *text, struct argp_state *state)
+static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	struct simulation *simulation = state->input;
 
@@ -48,6 +48,12 @@ error_t parse_simulation_option(int key, char *text, struct argp_state *state)
 		return ARGP_ERR_UNKNOWN;
 	}
 }
+
+static const struct argp argp = { .options = options,
+				  .parser = parse_option,
+				  .children = drive_argp_children };
+
+const struct argp_child simulation_argp_children[] = { { &argp }, {} };
 
 static void second_ended(void *context, const struct interval *interval)
 {

@@ -21,8 +21,8 @@ struct simulation {
 	struct results results;
 };
 
-extern const struct argp_option simulation_options[];
-error_t parse_simulation_option(int key, char *text, struct argp_state *state);
+/* A child parser, whose input is a struct simulation. */
+extern const struct argp_child simulation_argp_children[];
 
 /* Makes the drive from @simulation->profile, and opens the outputs. */
 void begin_simulation(struct simulation *simulation);

@@ -8,6 +8,8 @@ void thread_init(struct thread *thread, struct host *host, const struct job *job
 {
 	*thread =
 		(struct thread){ .job = job, .host = host, .issue_ns = SSD_NEVER, .random = seed };
+	if (job->engine == ENGINE_NO_DRIVE)
+		return;
 	pattern_init(&thread->pattern, job, job_region(job, copy, host->settings->size_bytes),
 		     random_bits(&thread->random));
 	thread->pattern_at_pass_start = thread->pattern;
@@ -119,7 +121,30 @@ static bool must_think(const struct thread *thread)
 	const struct job *job = thread->job;
 
 	return job->thinktime_ns && thread->requests &&
-	       thread->requests % job->thinktime_blocks == 0;
+	       (thread->host->now_ns >= thread->think_due_ns ||
+		(job->thinktime_blocks && thread->requests % job->thinktime_blocks == 0));
+}
+
+/* Returns when the thread is done thinking. */
+static uint64_t think(struct thread *thread, uint64_t from_ns)
+{
+	const struct job *job = thread->job;
+
+	if (!must_think(thread))
+		return from_ns;
+	if (job->thinktime_iotime_ns)
+		thread->think_due_ns = from_ns + job->thinktime_ns + job->thinktime_iotime_ns;
+	for (int op = 0; job->rate_ignore_thinktime && op < DIRECTIONS; op++)
+		thread->rate_due_ns[op] += job->thinktime_ns;
+	return from_ns + job->thinktime_ns;
+}
+
+static bool is_ahead_of_flow(const struct thread *thread)
+{
+	const struct flow *flow = thread->flow;
+
+	return flow && thread->phase != PHASE_ENDING && thread->host->now_ns < thread->stop_ns &&
+	       thread->requests * flow->weight > thread->job->flow * flow->requests;
 }
 
 static void prepare_request(struct thread *thread, const struct access *access, uint64_t start_ns)
@@ -135,6 +160,8 @@ static void prepare_request(struct thread *thread, const struct access *access, 
 	thread->issue_ns = start_ns + host_time_for(thread->host, access->op);
 	thread->flushing = access->op == SSD_OP_FLUSH;
 	thread->requests += !thread->flushing;
+	if (thread->flow)
+		thread->flow->requests += !thread->flushing;
 	if (thread->flushing)
 		thread->unflushed_writes = 0;
 	else
@@ -147,6 +174,10 @@ static void finish(struct thread *thread)
 
 	if (thread->job->time_based && !thread->job->number_ios)
 		end_ns = MAX(end_ns, thread->stop_ns);
+	if (thread->flow) {
+		thread->flow->weight -= thread->job->flow;
+		thread->flow->requests -= thread->requests;
+	}
 	thread->phase = PHASE_DONE;
 	thread->result->runtime_ns = MAX(thread->result->runtime_ns,
 					 end_ns - thread->measured_from_ns);
@@ -157,15 +188,21 @@ static void plan(struct thread *thread, uint64_t start_ns)
 {
 	struct access access;
 
-	if (thread->next_request || thread->flushing || thread->in_flight >= thread->job->iodepth ||
+	if (thread->next_request || thread->flushing || thread->draining ||
 	    (thread->in_flight && must_think(thread)))
+		return;
+	thread->held = is_ahead_of_flow(thread);
+	if (thread->held)
 		return;
 	while (next_access(thread, &access)) {
 		uint64_t at_ns = start_ns;
 
-		if (access.op != SSD_OP_FLUSH)
-			at_ns = MAX(at_ns + (must_think(thread) ? thread->job->thinktime_ns : 0),
-				    rate_limited_ns(thread, &access));
+		if (access.op != SSD_OP_FLUSH) {
+			uint64_t thought_ns = think(thread, at_ns);
+			uint64_t due_ns = rate_limited_ns(thread, &access);
+
+			at_ns = MAX(thought_ns, due_ns);
+		}
 		if (at_ns < thread->stop_ns || thread->phase == PHASE_ENDING) {
 			prepare_request(thread, &access, at_ns);
 			return;
@@ -180,7 +217,13 @@ void thread_start(struct thread *thread, uint64_t at_ns)
 {
 	const struct job *job = thread->job;
 
-	thread->phase = PHASE_WORKING;
+	thread->phase = job->engine == ENGINE_NO_DRIVE ? PHASE_DONE : PHASE_WORKING;
+	if (thread->phase == PHASE_DONE)
+		return;
+	if (thread->flow)
+		thread->flow->weight += job->flow;
+	thread->think_due_ns = job->thinktime_iotime_ns ? at_ns + job->thinktime_iotime_ns :
+							  SSD_NEVER;
 	thread->measured_from_ns = at_ns + job->ramp_time_ns;
 	thread->stop_ns = job->runtime_ns ? thread->measured_from_ns + job->runtime_ns : SSD_NEVER;
 	for (int op = 0; op < DIRECTIONS; op++)
@@ -193,7 +236,7 @@ void thread_issue(struct thread *thread)
 	host_submit(thread->host, thread->next_request);
 	thread->next_request = NULL;
 	thread->issue_ns = SSD_NEVER;
-	thread->in_flight++;
+	thread->draining = ++thread->in_flight >= thread->job->iodepth;
 	plan(thread, thread->host->now_ns);
 }
 
@@ -206,10 +249,23 @@ void thread_complete(struct thread *thread, struct request *request)
 			       now_ns - request->issued_ns);
 	if (request->op == SSD_OP_FLUSH)
 		thread->flushing = false;
+	else if (thread->bw_log.stream && now_ns >= thread->measured_from_ns)
+		log_request(&thread->bw_log, request->op, request->range.length_bytes,
+			    now_ns - thread->measured_from_ns);
 	host_free_request(thread->host, request);
-	thread->in_flight--;
+	if (--thread->in_flight <= thread->job->iodepth_low)
+		thread->draining = false;
 	thread->last_completion_ns = now_ns;
 	plan(thread, now_ns);
+}
+
+bool thread_release(struct thread *thread)
+{
+	if (!thread->held || is_ahead_of_flow(thread))
+		return false;
+	thread->held = false;
+	plan(thread, thread->host->now_ns);
+	return true;
 }
 
 void thread_stop(struct thread *thread)
