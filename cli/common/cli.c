@@ -45,6 +45,16 @@ void refuse(const char *format, ...)
 	exit(EXIT_USAGE);
 }
 
+bool set_error(struct ssd_error *error, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(error->text, sizeof(error->text), format, args);
+	va_end(args);
+	return false;
+}
+
 void *allocate(size_t count, size_t size)
 {
 	void *memory = calloc(MAX(count, 1), size);

@@ -24,6 +24,8 @@ PRINTF(1) void note(const char *format, ...);
 PRINTF(1) _Noreturn void fail(const char *format, ...);
 /* Bad usage or bad input. */
 PRINTF(1) _Noreturn void refuse(const char *format, ...);
+/* For a parser, whose caller decides what to do about bad input. Returns false. */
+PRINTF(2) bool set_error(struct ssd_error *error, const char *format, ...);
 
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 /* Makes room for item number @count at the end of @array. */

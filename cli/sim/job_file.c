@@ -8,7 +8,6 @@
 
 #include "common/files.h"
 #include "job_options.h"
-#include "job_value.h"
 #include "job_variables.h"
 
 #define IODEPTH_MAX 65536

@@ -2,7 +2,6 @@
 #include "job_value.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "arithmetic.h"
@@ -10,16 +9,6 @@
 /* Far beyond any drive, and small enough that sums of a few cannot overflow. */
 #define NUMBER_MAX (UINT64_C(1) << 60)
 #define TIME_MAX_NS (NS_PER_S * 3600 * 24 * 3653)
-
-bool set_error(struct ssd_error *error, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(error->text, sizeof(error->text), format, args);
-	va_end(args);
-	return false;
-}
 
 static bool expected(const struct job_value *value, const char *what)
 {

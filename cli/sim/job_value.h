@@ -13,9 +13,6 @@ struct job_value {
 	struct ssd_error *error;
 };
 
-/* Returns false. */
-PRINTF(2) bool set_error(struct ssd_error *error, const char *format, ...);
-
 typedef bool value_parser(struct job_value *value);
 
 value_parser parse_flag, parse_negated_flag, parse_name;

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "job_value.h"
-
 /* Returns what follows the keyword at @text, or NULL if there is none. */
 static const char *print_keyword(FILE *stream, const char *text)
 {

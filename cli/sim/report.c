@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report.h"
 
-#include "common/json.h"
 #include "job.h"
 
 /* fio's default list. */
@@ -102,10 +101,10 @@ static void put_options(json_object *parent, const struct workload *workload, co
 	}
 }
 
-void report_json(const struct ssd_profile *profile, const struct host *host,
+void report_json(json_object *root, const struct ssd_profile *profile, const struct host *host,
 		 const struct results *results)
 {
-	json_object *root = json_object_new_object(), *jobs, *drive;
+	json_object *jobs, *drive;
 	struct ssd_status status;
 
 	put_text(root, "ssdemu version", SSDEMU_VERSION);

@@ -3,12 +3,14 @@
 #ifndef CLI_SIM_REPORT_H
 #define CLI_SIM_REPORT_H
 
+#include "common/json.h"
 #include "host.h"
 #include "results.h"
 
 void report_text(const struct ssd_profile *profile, const struct host *host,
 		 const struct results *results);
-void report_json(const struct ssd_profile *profile, const struct host *host,
+/* Adds to @root, then prints and frees it. */
+void report_json(json_object *root, const struct ssd_profile *profile, const struct host *host,
 		 const struct results *results);
 
 #endif

@@ -103,10 +103,12 @@ void end_simulation(struct simulation *simulation)
 		close_output(host->trace, simulation->trace_path);
 	if (simulation->state_path)
 		save_drive(host->drive, simulation->state_path);
-	if (simulation->json)
-		report_json(simulation->profile, host, &simulation->results);
-	else
+	if (simulation->json) {
+		report_json(simulation->json_root ?: json_object_new_object(), simulation->profile, host, &simulation->results);
+	} else {
 		report_text(simulation->profile, host, &simulation->results);
+		json_object_put(simulation->json_root);
+	}
 	free_results(&simulation->results);
 	host_free(host);
 	free(simulation->profile);

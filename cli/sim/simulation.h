@@ -4,6 +4,7 @@
 #define CLI_SIM_SIMULATION_H
 
 #include "common/drives.h"
+#include "common/json.h"
 #include "host.h"
 #include "results.h"
 
@@ -19,6 +20,7 @@ struct simulation {
 	bool progress_shown;
 	struct host host;
 	struct results results;
+	json_object *json_root; /* what a command adds to the JSON; may be NULL */
 };
 
 /* A child parser, whose input is a struct simulation. */
