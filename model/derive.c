@@ -14,6 +14,11 @@
 /* A 970 EVO took 120 us with ext4's share; drives/samsung-970-evo-500gb.drive has the source. */
 #define CLEAN_FLUSH_NS (100 * US)
 
+/* Estimated: a 960 EVO's is 4% of its capacity, and an 850 EVO's 1%. */
+#define GUESSED_CACHE (3 * PERCENT)
+/* A larger buffer would lift a short test well above the rated speed. */
+#define BUFFER_USUAL_MAX_BYTES (32 * MIB)
+
 /* What is typical of each kind of media; all estimated. */
 static const struct media {
 	uint64_t read_latency_ns, write_latency_ns, page_bytes, block_bytes, erase_ns;
@@ -86,6 +91,17 @@ static void derive_link(struct ssd_profile *profile)
 	DERIVE(queue_depth, is_sata(s) ? 32 : 1024);
 }
 
+/* Some datasheets give the speed after the cache, but not its size. */
+static void guess_cache(struct ssd_profile *profile)
+{
+	const struct ssd_settings *s = &profile->settings;
+
+	if (GIVEN(after_cache_bytes_per_s) && GIVEN(seq_write_bytes_per_s) &&
+	    !GIVEN(slc_dynamic_bytes) && s->after_cache_bytes_per_s < s->seq_write_bytes_per_s &&
+	    bits_per_cell(s) > 1)
+		DERIVE(slc_static_bytes, share_of(s->capacity_bytes, GUESSED_CACHE));
+}
+
 static void guess_ratings(struct ssd_profile *profile)
 {
 	const struct ssd_settings *s = &profile->settings;
@@ -99,6 +115,7 @@ static void guess_ratings(struct ssd_profile *profile)
 	       max_u64(share_of(s->seq_read_bytes_per_s, (is_sata(s) ? 95 : 65) * PERCENT),
 		       max_u64(GIVEN(after_cache_bytes_per_s) * s->after_cache_bytes_per_s,
 			       GIVEN(rand_write_iops) * s->rand_write_iops * MAP_PAGE_BYTES)));
+	guess_cache(profile);
 	DERIVE(after_cache_bytes_per_s, s->seq_write_bytes_per_s / (has_slc_cache(s) ? 3 : 1));
 	DERIVE(rand_read_iops,
 	       s->seq_read_bytes_per_s / MAP_PAGE_BYTES * (is_sata(s) ? 7 : 5) / 10);
@@ -193,7 +210,7 @@ static void derive_writing(struct ssd_profile *profile)
 	/* With a margin, so that it is the controller's limit that binds. */
 	uint64_t cached_ns = program_cycle_ns(s, s->seq_write_bytes_per_s) * 85 / 100;
 	uint64_t native_ns = min_u64(program_cycle_ns(s, s->after_cache_bytes_per_s), 10 * SECOND);
-	uint64_t first_program_ns;
+	uint64_t stripe_bytes = s->dies * program_bytes(s), first_program_ns;
 
 	if (s->after_cache_bytes_per_s >= s->seq_write_bytes_per_s)
 		native_ns = native_ns * 92 / 100;
@@ -207,7 +224,8 @@ static void derive_writing(struct ssd_profile *profile)
 	DERIVE(program_ns, sub_or_zero(native_ns, erase_share_ns(s)));
 
 	DERIVE(write_buffer_bytes,
-	       max_u64(4 * s->dies * program_bytes(s), 2 * s->max_transfer_bytes));
+	       max_u64(clamp_u64(BUFFER_USUAL_MAX_BYTES, 2 * stripe_bytes, 4 * stripe_bytes),
+		       2 * s->max_transfer_bytes));
 	first_program_ns = has_slc_cache(s) ? s->slc_program_ns : s->program_ns;
 	DERIVE(flush_ns, sub_or_zero(s->sync_latency_ns, s->write_latency_ns + first_program_ns));
 	/* Synced writers on SATA drives were measured at about two flushes' time for each write. */

@@ -49,33 +49,52 @@ static void skip_line_feed(struct ssd_lines *lines)
 		lines->next = before;
 }
 
-static size_t put_utf8(char *out, unsigned int unit)
+/* The character that begins with this unit of UTF-16. */
+static unsigned int read_character(struct ssd_lines *lines, unsigned int unit)
 {
-	if (unit >= 0xd800 && unit <= 0xdfff)
-		unit = REPLACEMENT_CHARACTER;
-	if (unit < 0x800) {
-		out[0] = (char)(0xc0 | unit >> 6);
-		out[1] = (char)(0x80 | (unit & 0x3f));
-		return 2;
-	}
-	out[0] = (char)(0xe0 | unit >> 12);
-	out[1] = (char)(0x80 | (unit >> 6 & 0x3f));
-	out[2] = (char)(0x80 | (unit & 0x3f));
-	return 3;
+	const unsigned char *before = lines->next;
+	int second;
+
+	if (unit < 0xd800 || unit > 0xdfff)
+		return unit;
+	second = read_unit(lines);
+	if (unit < 0xdc00 && second >= 0xdc00 && second <= 0xdfff)
+		return 0x10000 + ((unit - 0xd800) << 10) + (second - 0xdc00);
+	lines->next = before;
+	return REPLACEMENT_CHARACTER;
 }
 
-/* Text pasted from a web page has no-break and thin spaces in its numbers. */
+static size_t put_utf8(char *out, unsigned int character)
+{
+	size_t width = character < 0x800 ? 2 : character < 0x10000 ? 3 : 4;
+
+	for (size_t i = width - 1; i; i--, character >>= 6)
+		out[i] = (char)(0x80 | (character & 0x3f));
+	out[0] = (char)(0xff00 >> width | character);
+	return width;
+}
+
+/*
+ * Text pasted from a web page has no-break, thin and invisible spaces in its
+ * numbers, and files that were joined have a byte-order mark in the middle.
+ */
 static size_t plain_space(char *line, size_t length)
 {
-	static const char *const spaces[] = { "\xc2\xa0", "\xe2\x80\x89", "\xe2\x80\xaf" };
+	static const struct {
+		const char *bytes;
+		bool visible;
+	} spaces[] = {
+		{ "\xc2\xa0", true },	   { "\xe2\x80\x89", true },  { "\xe2\x80\xaf", true },
+		{ "\xe2\x80\x8b", false }, { "\xef\xbb\xbf", false },
+	};
 
 	line[length] = '\0';
 	for (size_t i = 0; i < COUNT_OF(spaces); i++) {
-		size_t width = text_length(spaces[i]);
+		size_t width = text_length(spaces[i].bytes);
 
-		if (length >= width && text_equal(line + length - width, spaces[i])) {
+		if (length >= width && text_equal(line + length - width, spaces[i].bytes)) {
 			line[length - width] = ' ';
-			return length - width + 1;
+			return length - width + spaces[i].visible;
 		}
 	}
 	return length;
@@ -100,7 +119,7 @@ char *ssd_lines_next(struct ssd_lines *lines)
 		if (unit < 0x80 || lines->encoding == SSD_UTF8)
 			lines->line[length++] = (char)unit;
 		else
-			length += put_utf8(lines->line + length, unit);
+			length += put_utf8(lines->line + length, read_character(lines, unit));
 		if (unit >= 0x80)
 			length = plain_space(lines->line, length);
 	}

@@ -2,7 +2,7 @@
 /* Reads a profile's text. docs/profiles.md describes the format. */
 #include "profile.h"
 
-#define BASE_DEPTH_MAX 4
+#define BASE_DEPTH_MAX 8
 
 struct parser {
 	struct ssd_profile *profile;
@@ -16,9 +16,16 @@ struct entry {
 	char *key, *value, *evidence;
 };
 
+struct file {
+	struct ssd_text text;
+	bool in_catalogue;
+};
+
 /* What a file says about itself, which must be known before its keys. */
 struct header {
-	const char *base_name, *base_text;
+	const struct ssd_base_reader *reader; /* may be NULL */
+	const char *own_name;
+	struct file base;
 	unsigned int format_line, base_line;
 };
 
@@ -168,6 +175,13 @@ static void note_evidence(struct ssd_origin *origin, const char *evidence)
 	}
 }
 
+static const char *known_name_at(size_t index)
+{
+	return index == ssd_key_count	  ? "base" :
+	       index == ssd_key_count + 1 ? "format" :
+					    key_name_at(index);
+}
+
 static struct ssd_origin *assign(struct ssd_profile *profile, const char *name, const char *value,
 				 struct ssd_error *error)
 {
@@ -176,7 +190,7 @@ static struct ssd_origin *assign(struct ssd_profile *profile, const char *name, 
 
 	if (!key) {
 		error_with(error, "unknown key '%s'; did you mean %s?", name,
-			   ssd_nearest(name, key_name_at));
+			   ssd_nearest(name, known_name_at));
 		return NULL;
 	}
 	if (!value_parse(&profile->settings, key, value, error)) {
@@ -202,18 +216,38 @@ static bool read_setting(struct parser *parser, const struct entry *entry, struc
 	return set_once(parser, entry->key, &origin->line);
 }
 
+static bool find_in_catalogue(const char *name, struct file *file, struct ssd_error *error)
+{
+	const char *text;
+
+	name = catalogue_find(name, &text, error);
+	if (name)
+		*file = (struct file){ { name, text, text_length(text) }, true };
+	return name;
+}
+
+static bool find_base(struct header *header, const char *name, struct ssd_error *error)
+{
+	if (!ssd_is_path(name))
+		return find_in_catalogue(name, &header->base, error);
+	if (!header->reader)
+		return error_with(
+			error,
+			"only the tool follows a path; 'ssdemu show FILE' prints a profile that needs no base");
+	return header->reader->read(header->reader->context, header->own_name, name,
+				    &header->base.text, error);
+}
+
 static bool read_header(struct parser *parser, const struct entry *entry, struct header *header)
 {
 	uint64_t format;
 
 	if (parser->in_sources)
 		return true;
-	if (text_equal(entry->key, "base")) {
-		header->base_name = catalogue_find(entry->value, &header->base_text, parser->error);
-		if (!header->base_name)
-			return error_within(parser->error, "base");
-		return set_once(parser, "base", &header->base_line);
-	}
+	if (text_equal(entry->key, "base"))
+		return set_once(parser, "base", &header->base_line) &&
+		       (find_base(header, entry->value, parser->error) ||
+			error_within(parser->error, "base"));
 	if (!text_equal(entry->key, "format"))
 		return true;
 	if (!ssd_parse_quantity(SSD_UNIT_COUNT, entry->value, &format, parser->error))
@@ -223,13 +257,6 @@ static bool read_header(struct parser *parser, const struct entry *entry, struct
 				  SSD_PROFILE_FORMAT, entry->value);
 	return set_once(parser, "format", &header->format_line);
 }
-
-struct file {
-	const char *name;
-	const void *text;
-	size_t size;
-	bool in_catalogue;
-};
 
 static bool scan(struct ssd_profile *profile, const struct file *file, struct header *header,
 		 bool (*read)(struct parser *, const struct entry *, struct header *),
@@ -241,13 +268,16 @@ static bool scan(struct ssd_profile *profile, const struct file *file, struct he
 	struct entry entry;
 	char *line;
 
-	ssd_lines_init(&parser.lines, file->text, file->size);
+	if (file->text.size > SSD_PROFILE_MAX_BYTES)
+		return error_with(error, "%s: a profile is at most %u bytes", file->text.name,
+				  SSD_PROFILE_MAX_BYTES);
+	ssd_lines_init(&parser.lines, file->text.data, file->text.size);
 	while ((line = ssd_lines_next(&parser.lines)))
 		if (!split_line(&parser, line, &entry) ||
 		    (entry.key && !read(&parser, &entry, header)))
-			return error_within(error, "%s:%u", file->name, parser.lines.number);
+			return error_within(error, "%s:%u", file->text.name, parser.lines.number);
 	if (parser.lines.problem)
-		return error_with(error, "%s:%u: %s", file->name, parser.lines.number,
+		return error_with(error, "%s:%u: %s", file->text.name, parser.lines.number,
 				  parser.lines.problem);
 	return true;
 }
@@ -261,28 +291,25 @@ static void reset(struct ssd_profile *profile, const char *name)
 			*key_number(&profile->settings, &ssd_keys[i]) = ssd_keys[i].default_value;
 }
 
-static bool parse(struct ssd_profile *profile, struct file file, struct ssd_error *error)
+static bool parse(struct ssd_profile *profile, struct file file,
+		  const struct ssd_base_reader *reader, struct ssd_error *error)
 {
 	struct file chain[BASE_DEPTH_MAX + 1] = { file };
 	size_t depth = 0;
 
-	reset(profile, file.name);
+	reset(profile, file.text.name);
 	profile->from_catalogue = file.in_catalogue;
-	if (file.size > SSD_PROFILE_MAX_BYTES)
-		return error_with(error, "%s: a profile is at most %u bytes", file.name,
-				  SSD_PROFILE_MAX_BYTES);
 	for (;;) {
-		struct header header = {};
+		struct header header = { reader, chain[depth].text.name };
 
 		if (!scan(profile, &chain[depth], &header, read_header, error))
 			return false;
-		if (!header.base_name)
+		if (!header.base_line)
 			break;
 		if (depth == BASE_DEPTH_MAX)
 			return error_with(error, "%s:%u: base: a cycle, or more than %u levels",
-					  chain[depth].name, header.base_line, BASE_DEPTH_MAX);
-		chain[++depth] = (struct file){ header.base_name, header.base_text,
-						text_length(header.base_text), true };
+					  header.own_name, header.base_line, BASE_DEPTH_MAX);
+		chain[++depth] = header.base;
 	}
 	do {
 		for (size_t i = 0; i < ssd_key_count; i++)
@@ -293,18 +320,23 @@ static bool parse(struct ssd_profile *profile, struct file file, struct ssd_erro
 	return true;
 }
 
+bool ssd_profile_parse_with(struct ssd_profile *profile, const struct ssd_text *file,
+			    const struct ssd_base_reader *reader, struct ssd_error *error)
+{
+	return parse(profile, (struct file){ *file, false }, reader, error);
+}
+
 bool ssd_profile_parse(struct ssd_profile *profile, const char *path, const void *text, size_t size,
 		       struct ssd_error *error)
 {
-	return parse(profile, (struct file){ path, text, size, false }, error);
+	return ssd_profile_parse_with(profile, &(struct ssd_text){ path, text, size }, NULL, error);
 }
 
 bool ssd_profile_load(struct ssd_profile *profile, const char *name, struct ssd_error *error)
 {
-	const char *text;
+	struct file file;
 
-	name = catalogue_find(name, &text, error);
-	return name && parse(profile, (struct file){ name, text, text_length(text), true }, error);
+	return find_in_catalogue(name, &file, error) && parse(profile, file, NULL, error);
 }
 
 bool ssd_profile_set(struct ssd_profile *profile, const char *key, const char *value,

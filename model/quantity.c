@@ -31,7 +31,8 @@ static const struct spelling sizes[] = {
 static const struct spelling rates[] = {
 	{ "MiB/s", MIB, true }, { "MB/s", MB, true }, { "B/s", 1, true },
 	{ "GiB/s", GIB, false }, { "GB/s", GB, false },
-	{ "KiB/s", KIB, false }, { "kB/s", 1000, false }, {}
+	{ "KiB/s", KIB, false }, { "kB/s", 1000, false },
+	{ "MB/sec", MB, false }, { "GB/sec", GB, false }, {}
 };
 static const struct spelling iops[] = {
 	{ "IOPS", 1, true }, { "", 1, false },
@@ -133,7 +134,23 @@ static bool spells(const char *text, const char *name)
 	}
 }
 
-static bool parse_scaled(const struct unit *unit, const char *text, uint64_t *value)
+/*
+ * Much of Europe groups thousands with a full stop. That is the likelier meaning of
+ * "3.200" before a unit in which datasheets count to thousands.
+ */
+static bool is_ambiguous(const struct unit *unit, const struct spelling *spelling,
+			 const struct decimal *number)
+{
+	bool counts_thousands =
+		spelling->factor == 1 || (unit->spellings == rates && spelling->factor < GB) ||
+		(unit->spellings == sizes && spelling->factor == GB && !number->fraction);
+
+	return counts_thousands && number->whole && number->whole < 1000 &&
+	       number->denominator == 1000 && number->fraction % 10 == 0;
+}
+
+static bool parse_scaled(const struct unit *unit, const char *text, uint64_t *value,
+			 bool *ambiguous)
 {
 	const struct spelling *spelling = unit->spellings;
 	struct decimal number;
@@ -146,7 +163,8 @@ static bool parse_scaled(const struct unit *unit, const char *text, uint64_t *va
 		return true;
 	while (spelling->name && !spells(rest, spelling->name))
 		spelling++;
-	if (!spelling->name || (spelling->factor == 1 && number.fraction))
+	*ambiguous = spelling->name && is_ambiguous(unit, spelling, &number);
+	if (!spelling->name || *ambiguous || (spelling->factor == 1 && number.fraction))
 		return false;
 	if (number.whole > SSD_NEVER / spelling->factor - !!number.fraction)
 		return false;
@@ -159,9 +177,15 @@ bool ssd_parse_quantity(enum ssd_unit unit, const char *text, uint64_t *value,
 			struct ssd_error *error)
 {
 	const char *hex = units[unit].spellings == counts ? text_after(text, "0x") : NULL;
+	bool ambiguous = false;
 
-	if (hex ? parse_hex(hex, value) : parse_scaled(&units[unit], text, value))
+	if (hex ? parse_hex(hex, value) : parse_scaled(&units[unit], text, value, &ambiguous))
 		return true;
+	if (ambiguous)
+		return error_with(
+			error,
+			"the full stop in '%s' may group thousands or not; leave it out, or the zeros at the end",
+			text);
 	return error_with(error, "expected %s, not '%s'", units[unit].example, text);
 }
 

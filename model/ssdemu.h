@@ -208,6 +208,19 @@ const char *ssd_catalogue_name(size_t index);
 /* Whether @drive names a profile's file, not a drive of the catalogue. */
 bool ssd_is_path(const char *drive);
 
+struct ssd_text {
+	const char *name;
+	const void *data;
+	size_t size;
+};
+
+struct ssd_base_reader {
+	/* Reads the file that the file @from calls @path. @base must outlast the parsing. */
+	bool (*read)(void *context, const char *from, const char *path, struct ssd_text *base,
+		     struct ssd_error *error);
+	void *context;
+};
+
 /*
  * A profile is loaded or parsed, changed by any number of overrides, and then
  * finished, which derives what was not given and checks the whole.
@@ -215,6 +228,9 @@ bool ssd_is_path(const char *drive);
 bool ssd_profile_load(struct ssd_profile *profile, const char *name, struct ssd_error *error);
 bool ssd_profile_parse(struct ssd_profile *profile, const char *path, const void *text, size_t size,
 		       struct ssd_error *error);
+/* The same, for a front end that lets "base" name another file. */
+bool ssd_profile_parse_with(struct ssd_profile *profile, const struct ssd_text *file,
+			    const struct ssd_base_reader *reader, struct ssd_error *error);
 bool ssd_profile_set(struct ssd_profile *profile, const char *key, const char *value,
 		     struct ssd_error *error);
 bool ssd_profile_finish(struct ssd_profile *profile, struct ssd_error *error);

@@ -65,6 +65,19 @@ static bool give_way(struct ssd_profile *profile, const struct limit *limit,
 	return refuse(profile, key, error);
 }
 
+/* Little's law. Whoever changes a catalogue drive or shortens the queue expects it to slow down. */
+static uint64_t queued_iops(const struct ssd_profile *profile, size_t latency_offset,
+			    uint64_t latency_ns)
+{
+	const struct ssd_origin *capacity =
+		&profile->origins[key_at_offset(FIELD(capacity_bytes)) - ssd_keys];
+
+	if (!is_given(profile, latency_offset) || is_given(profile, FIELD(queue_depth)) ||
+	    capacity->from_catalogue)
+		return SSD_NEVER;
+	return profile->settings.queue_depth * SECOND / latency_ns;
+}
+
 static bool find_broken_limit(struct ssd_profile *profile, struct limit *broken)
 {
 	const struct ssd_settings *s = &profile->settings;
@@ -83,6 +96,12 @@ static bool find_broken_limit(struct ssd_profile *profile, struct limit *broken)
 		AT_MOST(rand_write_iops, link_iops(s), "the link carries"),
 		AT_MOST(rand_read_iops, read_iops, "seq_read allows"),
 		AT_MOST(rand_write_iops, write_iops, "seq_write allows"),
+		AT_MOST(rand_read_iops,
+			queued_iops(profile, FIELD(read_latency_ns), s->read_latency_ns),
+			"a full queue of reads allows at this read_latency"),
+		AT_MOST(rand_write_iops,
+			queued_iops(profile, FIELD(write_latency_ns), s->write_latency_ns),
+			"a full queue of writes allows at this write_latency"),
 		AT_MOST(steady_write_iops, s->rand_write_iops, "rand_write"),
 		AT_LEAST(read_latency_ns, times_given ? 0 : idle_read_ns(s) * 97 / 100,
 			 "the host, the link, rand_read and the flash take"),

@@ -4,48 +4,74 @@
 
 static const char *skip_separators(const char *text)
 {
-	while (is_blank(*text) || *text == '-')
+	while (is_blank(*text) || *text == '-' || *text == ',')
 		text++;
 	return text;
 }
 
-/* "3.0 x4", "Gen4x4" and the like. Returns 0 for anything else. */
+/* Datasheets name the protocol and its version beside the link. */
+static const char *skip_nvme(const char *text)
+{
+	const char *rest = text_after(text, "nvme");
+
+	if (!rest)
+		return text;
+	rest = skip_separators(rest);
+	if (is_digit(rest[0]) && rest[1] == '.' && is_digit(rest[2]))
+		while (*rest && !is_blank(*rest))
+			rest++;
+	return skip_separators(rest);
+}
+
+/* "3.0 x4", "Gen4x4", "Gen 4.0 x 4, NVMe 1.4" and the like. Returns 0 for anything else. */
 static uint64_t parse_pcie(const char *text)
 {
-	static const char *const widths[] = { "x1", "x2", "x4", "x8", "x16" };
-	unsigned int generation;
+	unsigned int generation, lanes = 0;
 
 	text = skip_separators(text_after(text, "gen") ?: text);
 	if (*text < '1' || *text > '5')
 		return 0;
 	generation = *text++ - '0';
 	text = skip_separators(text_after(text, ".0") ?: text);
-	for (size_t i = 0; i < COUNT_OF(widths); i++)
-		if (text_equal(text, widths[i]))
-			return SSD_INTERFACE(generation, 1U << i);
-	return 0;
+	text = text_after(text, "x") ?: text_after(text, "\xc3\x97");
+	if (!text)
+		return 0;
+	for (text = skip_separators(text); is_digit(*text) && lanes < 10; text++)
+		lanes = lanes * 10 + (*text - '0');
+	if (!lanes || lanes > 16 || lanes & (lanes - 1) || *skip_nvme(skip_separators(text)))
+		return 0;
+	return SSD_INTERFACE(generation, lanes);
 }
 
+/* A generation by its name, by its speed, or by both. */
 static uint64_t parse_sata(const char *text)
 {
-	static const char *const spellings[][4] = {
-		{ "1", "I", "1.5 Gb/s", "1.5Gb/s" },
-		{ "2", "II", "3 Gb/s", "3Gb/s" },
-		{ "3", "III", "6 Gb/s", "6Gb/s" },
+	static const struct {
+		const char *names[3], *speeds[3];
+	} generations[] = {
+		{ { "1", "I", "" }, { "1.5 Gb/s", "1.5Gb/s", "1.5 Gbps" } },
+		{ { "2", "II", "" }, { "3 Gb/s", "3Gb/s", "3 Gbps" } },
+		{ { "3", "III", "" }, { "6 Gb/s", "6Gb/s", "6 Gbps" } },
 	};
 
-	if (!*text)
-		return SSD_INTERFACE(3, 0);
-	for (size_t generation = 1; generation <= COUNT_OF(spellings); generation++)
-		for (size_t i = 0; i < COUNT_OF(spellings[0]); i++)
-			if (text_equal(text, spellings[generation - 1][i]))
-				return SSD_INTERFACE(generation, 0);
+	for (size_t generation = COUNT_OF(generations); generation; generation--) {
+		for (size_t name = 0; name < COUNT_OF(generations[0].names); name++) {
+			const char *rest = text_after(text,
+						      generations[generation - 1].names[name]);
+
+			for (size_t speed = 0; rest && speed < COUNT_OF(generations[0].speeds);
+			     speed++)
+				if (!*rest || text_equal(skip_separators(rest),
+							 generations[generation - 1].speeds[speed]))
+					return SSD_INTERFACE(generation, 0);
+		}
+	}
 	return 0;
 }
 
 static bool parse_interface(const char *text, uint64_t *value, struct ssd_error *error)
 {
-	const char *pcie = text_after(text, "pcie"), *sata = text_after(text, "sata");
+	const char *pcie = text_after(skip_nvme(text), "pcie"), *sata = text_after(text, "sata");
 
 	*value = 0;
 	if (pcie)

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "drives.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "files.h"
+#include "words.h"
 
 #define OPTION_SET 0x1000
 
@@ -68,9 +70,26 @@ const struct argp_child drive_argp_children[] = {
 	{ &drive_argp, 0, "DRIVE is a name from 'ssdemu list', or a profile's path:", 0 }, {}
 };
 
+/* @context is a list of what to free afterwards. */
+static bool read_base(void *context, const char *from, const char *path, struct ssd_text *base,
+		      struct ssd_error *error)
+{
+	char *whole = path_beside(from, path), *text;
+
+	keep_word(context, whole);
+	if (access(whole, R_OK))
+		return set_error(error, "%s: %s", whole, strerror(errno));
+	text = read_file(whole, SSD_PROFILE_MAX_BYTES, "a profile", &base->size);
+	keep_word(context, text);
+	base->name = whole;
+	base->data = text;
+	return true;
+}
+
 static bool read_profile(struct ssd_profile *profile, const char *drive, struct ssd_error *error)
 {
-	size_t size;
+	struct ssd_text file = { drive };
+	struct words texts = {};
 	char *text;
 	bool parsed;
 
@@ -80,9 +99,12 @@ static bool read_profile(struct ssd_profile *profile, const char *drive, struct 
 		if (access(drive, F_OK) && strcmp(drive, "-") != 0)
 			return false;
 	}
-	text = read_file(drive, SSD_PROFILE_MAX_BYTES, "a profile", &size);
-	parsed = ssd_profile_parse(profile, drive, text, size, error);
-	free(text);
+	text = read_file(drive, SSD_PROFILE_MAX_BYTES, "a profile", &file.size);
+	keep_word(&texts, text);
+	file.data = text;
+	parsed = ssd_profile_parse_with(profile, &file,
+					&(struct ssd_base_reader){ read_base, &texts }, error);
+	free_words(&texts);
 	return parsed;
 }
 

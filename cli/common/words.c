@@ -4,16 +4,25 @@
 #include <stdarg.h>
 #include <string.h>
 
+void keep_word(struct words *words, char *word)
+{
+	words->items = reallocarray(words->items, words->count + 2, sizeof(char *));
+	if (!words->items)
+		fail("out of memory");
+	words->items[words->count++] = word;
+	words->items[words->count] = NULL;
+}
+
 void add_word(struct words *words, const char *format, ...)
 {
 	va_list args;
+	char *word;
 
-	words->items = reallocarray(words->items, words->count + 2, sizeof(char *));
 	va_start(args, format);
-	if (!words->items || vasprintf(&words->items[words->count], format, args) < 0)
+	if (vasprintf(&word, format, args) < 0)
 		fail("out of memory");
 	va_end(args);
-	words->items[++words->count] = NULL;
+	keep_word(words, word);
 }
 
 void add_word_list(struct words *words, const char *const *list)

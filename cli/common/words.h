@@ -10,6 +10,8 @@ struct words {
 	size_t count;
 };
 
+/* The list owns @word from here on. */
+void keep_word(struct words *words, char *word);
 PRINTF(2) void add_word(struct words *words, const char *format, ...);
 void add_word_list(struct words *words, const char *const *list);
 #define add_words(words, ...) add_word_list(words, (const char *const[]){ __VA_ARGS__, NULL })

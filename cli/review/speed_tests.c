@@ -144,7 +144,11 @@ void test_sync(struct bench *bench)
 /* Under a datasheet's conditions: a short run, on as deep a queue as it takes. */
 void test_ratings(struct bench *bench)
 {
-	unsigned int depth = MIN(bench->profile->settings.queue_depth, 256);
+	const struct ssd_settings *settings = &bench->profile->settings;
+	uint64_t in_flight = MAX(settings->rand_read_iops * settings->read_latency_ns,
+				 settings->rand_write_iops * settings->write_latency_ns) /
+			     NS_PER_S;
+	unsigned int depth = MIN(settings->queue_depth, roundup(4 * in_flight + 1, 256));
 	struct load read = random_load("randread", depth), write = random_load("randwrite", depth);
 
 	read.threads = write.threads = 16;

@@ -84,3 +84,43 @@ setup() {
 		diff "$page" "$repository/docs/$page"
 	done
 }
+
+@test "a base may be a file beside the profile, but not in a cycle" {
+	mkdir mine
+	printf 'base = samsung-960-evo-1tb\ndies = 64\n' >mine/a.drive
+	printf 'base = a.drive\ncores = 2\n' >mine/b.drive
+	[ "$(ssdemu show mine/b.drive --json | jq -c '.keys | [.channels, .dies, .cores] | map(.value)')" = '[8,64,2]' ]
+	echo 'base = b.drive' >mine/a.drive
+	refused "mine/b.drive:1: base: a cycle" ssdemu check mine/b.drive
+	rm mine/a.drive
+	refused "mine/b.drive:1: base: mine/a.drive: No such file" ssdemu check mine/b.drive
+}
+
+# datasheet CAPACITY-GB INTERFACE CELL READ-MB/S WRITE-MB/S READ-KIOPS WRITE-KIOPS [CACHE-GB AFTER-MB/S]
+datasheet() {
+	printf 'capacity = %s GB\ninterface = %s\ncell = %s\nseq_read = %s MB/s\nseq_write = %s MB/s
+		rand_read = %sK IOPS\nrand_write = %sK IOPS\n' "${@:1:7}" >sheet.drive
+	[ $# = 7 ] || printf 'slc_static = %s GB\nseq_write_after_cache = %s MB/s\n' "$8" "$9" >>sheet.drive
+	ssdemu review sheet.drive --json --tests "ratings${8:+,cache}" | jq .drives[0].figures >figures.json
+	shift 3
+	for figure in rated_seq_read/1e6 rated_seq_write/1e6 rated_rand_read/1e3 rated_rand_write/1e3 cache_bytes/1e9 after_cache_speed/1e6; do
+		[ $# -gt 0 ] || break
+		within "$(jq ".$figure" figures.json)" "$1" 5
+		shift
+	done
+}
+
+@test "a datasheet's figures are met within 5%" {
+	datasheet 120 'SATA III 6Gb/s' tlc 500 320 25 30 3 90
+	datasheet 512 SATA mlc 560 530 100 90
+	datasheet 1000 'PCIe 3.0 x4' qlc 1800 1800 150 220 12 100
+	datasheet 2000 'PCIe Gen 5.0 x4, NVMe 2.0' tlc 14000 12000 1500 1800 20 3500
+	datasheet 64000 'PCIe 4.0 x4' qlc 7000 3000 1000 43
+	datasheet 400 'PCIe 4.0 x4' xpoint 7200 4800 1500 1150
+}
+
+@test "a speed after the cache implies a cache, whose size show calls derived" {
+	printf 'capacity = 100 GB\nseq_write = 2 GB/s\nseq_write_after_cache = 500 MB/s\n' >sheet.drive
+	[ "$(ssdemu show sheet.drive --json | jq -c '.keys | [.seq_write.evidence, .slc_static.evidence]')" = '["given","derived"]' ]
+	within "$(ssdemu review sheet.drive --json --tests ratings | jq .drives[0].figures.rated_seq_write)" 2e9 5
+}

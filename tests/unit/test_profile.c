@@ -17,6 +17,8 @@ static void quantities_are_read_as_people_write_them(void **state)
 		{ SSD_UNIT_BYTES_PER_S, "3,5 GB/s", 3500000000 },
 		{ SSD_UNIT_BYTES_PER_S, "0,500 GB/s", 500000000 },
 		{ SSD_UNIT_BYTES_PER_S, "600MiB/s", 629145600 },
+		{ SSD_UNIT_BYTES_PER_S, "3.200 GB/s", 3200000000 },
+		{ SSD_UNIT_BYTES_PER_S, "3.125 MB/s", 3125000 },
 		{ SSD_UNIT_IOPS, "330K IOPS", 330000 },
 		{ SSD_UNIT_IOPS, "1,000,000", 1000000 },
 		{ SSD_UNIT_IOPS, "1.5M", 1500000 },
@@ -71,6 +73,16 @@ static void a_bad_profile_is_refused_with_its_line_and_cause(void **state)
 		{ "capacity = 1 GB\nrand_write = 1000\nwrite_latency = 20 us",
 		  "test.drive:3: write_latency: 20 us is less" },
 		{ "capacity = 9 GB\ncell = slc\nslc_static = 1 GB", "test.drive:3: slc_static" },
+		{ "seq_read = 3.200 MB/s",
+		  "test.drive:1: seq_read: the full stop in '3.200 MB/s' may group thousands" },
+		{ "rand_read = 330.000 IOPS", "may group thousands" },
+		{ "capacity = 1.000 GB", "may group thousands" },
+		{ "capacity = 1 GB\ninterface = SATA\nrand_read = 98K\nread_latency = 400 us",
+		  "test.drive:3: rand_read: 98000 IOPS is more than a full queue of reads allows" },
+		{ "bsae = intel-600p-512gb", "did you mean base?" },
+		{ "base = other.drive", "test.drive:1: base: only the tool follows a path" },
+		{ "interface = PCIe 3.0 x3", "interface: expected PCIe" },
+		{ "interface = SATA II 6 Gb/s", "interface: expected PCIe" },
 		{ "bad\033[2Jkey = 1", "unknown key 'bad?[2Jkey'" },
 	};
 	struct ssd_error error;
@@ -104,7 +116,8 @@ static void files_are_read_as_editors_save_them(void **state)
 		"\357\273\277capacity = 2 GB\nread_latency = 90 us",
 		"\tCAPACITY\t=\t2\xc2\xa0gb ; a comment\n[Ratings] # too\nRead_Latency='90us'  [a] # more",
 	};
-	static const uint16_t wide[] = u"\ufeffcapacity = 2 GB\r\nread_latency = 90 \u00b5s\r\n";
+	static const uint16_t wide[] =
+		u"\ufeffcapacity = 2 GB\r\nread_latency = 90 \u00b5s\r\ndescription = \U0001f4be";
 	static struct ssd_profile profile;
 	struct ssd_error error;
 
@@ -116,6 +129,29 @@ static void files_are_read_as_editors_save_them(void **state)
 	}
 	assert_true(ssd_profile_parse(&profile, "f", wide, sizeof(wide) - 2, &error));
 	assert_int_equal(profile.settings.read_latency_ns, 90 * US);
+	assert_string_equal(profile.settings.description, "\xf0\x9f\x92\xbe");
+}
+
+static void interfaces_are_read_as_datasheets_print_them(void **state)
+{
+	static const struct {
+		const char *text;
+		int generation, lanes;
+	} cases[] = {
+		{ "PCIe Gen3x4", 3, 4 },
+		{ "PCIe Gen 4.0 x 4, NVMe 1.4c", 4, 4 },
+		{ "NVMe PCIe 5.0 x16", 5, 16 },
+		{ "SATA", 3 },
+		{ "SATA II", 2 },
+		{ "sata 3 Gb/s", 2 },
+		{ "SATA 3 6Gb/s", 3 },
+		{ "SATA-1", 1 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_int_equal(profile_of("capacity = 1 GB\ninterface = %s", cases[i].text)
+					 ->settings.interface,
+				 SSD_INTERFACE(cases[i].generation, cases[i].lanes));
 }
 
 static void a_base_is_overridden_wherever_it_is_named(void **state)
@@ -212,6 +248,7 @@ int main(void)
 		cmocka_unit_test(a_bad_profile_is_refused_with_its_line_and_cause),
 		cmocka_unit_test(what_is_not_a_small_text_is_refused),
 		cmocka_unit_test(files_are_read_as_editors_save_them),
+		cmocka_unit_test(interfaces_are_read_as_datasheets_print_them),
 		cmocka_unit_test(a_base_is_overridden_wherever_it_is_named),
 		cmocka_unit_test(a_catalogue_figure_gives_way_to_the_users_change),
 		cmocka_unit_test(an_unknown_drive_suggests_the_nearest),
