@@ -127,7 +127,7 @@ quick: build/ssdemu $(UNIT_TESTS) ## the tests that need no guest
 	@tests/run.sh unit cli
 
 test: guest qemu build/guest/$(SECOND_KERNEL)/initramfs.cpio $(UNIT_TESTS) ## every test
-	@SSDEMU_KERNELS='default $(SECOND_KERNEL)' tests/run.sh unit cli guest claims
+	@SSDEMU_KERNELS='default $(SECOND_KERNEL)' tests/run.sh unit cli fuzz guest claims
 
 test-newest: guest ## the module's tests on the newest kernel, built in a chroot; needs root
 	@scripts/build-newest-guest.sh $(NEWEST_KERNEL)

@@ -14,9 +14,12 @@ struct replay {
 };
 
 static const struct argp_option options[] = {
-	{ "fast", OPTION_FAST, NULL, 0, "Go as fast as the drive can, not at the recorded times", 0 },
-	{ "depth", OPTION_DEPTH, "N", 0, "Requests in flight at most (default: 4096 at recorded times, or else 32)", 0 },
-	{ "only", OPTION_ONLY, "DEVICE", 0, "Play only this device or file of the trace, such as 8,16", 0 },
+	{ "fast", OPTION_FAST, NULL, 0, "Go as fast as the drive can, not at the recorded times",
+	  0 },
+	{ "depth", OPTION_DEPTH, "N", 0,
+	  "Requests in flight at most (default: 4096 at recorded times, or else 32)", 0 },
+	{ "only", OPTION_ONLY, "DEVICE", 0,
+	  "Play only this device or file of the trace, such as 8,16", 0 },
 	{}
 };
 
@@ -57,11 +60,15 @@ static void report_changes(const struct replay *replay, json_object *json)
 		uint64_t count;
 		const char *what;
 	} changes[] = {
-		{ "title_lines", replay->trace.title_lines, "lines before the trace, which were skipped" },
-		{ "wrapped", player->wrapped, "requests beyond the drive's end, which wrapped round" },
+		{ "title_lines", replay->trace.title_lines,
+		  "lines before the trace, which were skipped" },
+		{ "wrapped", player->wrapped,
+		  "requests beyond the drive's end, which wrapped round" },
 		{ "widened", player->widened, "requests that were widened to whole sectors" },
-		{ "held_back", player->held_back, "requests that waited for room in the queue, which counts in their latency" },
-		{ "out_of_order", player->out_of_order, "requests too far out of order to be sent at their time" },
+		{ "held_back", player->held_back,
+		  "requests that waited for room in the queue, which counts in their latency" },
+		{ "out_of_order", player->out_of_order,
+		  "requests too far out of order to be sent at their time" },
 	};
 
 	put_text(json, "format", replay->trace.format_name);
@@ -83,9 +90,11 @@ static void open_replay(struct replay *replay, const char *path)
 	trace->path = path;
 	replay->order.trace = trace;
 	if (!open_trace(trace, open_input(path)) || !fill_order(&replay->order))
-		refuse("%s", *trace->error.text ? trace->error.text :
-			     format_text("%s: the trace has no requests%s%s", path,
-					 trace->only_device ? " for " : "", trace->only_device ?: ""));
+		refuse("%s", *trace->error.text ?
+				     trace->error.text :
+				     format_text("%s: the trace has no requests%s%s", path,
+						 trace->only_device ? " for " : "",
+						 trace->only_device ?: ""));
 }
 
 static int command_replay(int argc, char **argv)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Usage: run.sh SUITE...     (unit, cli, claims or guest; `make test` builds what they need)
+# Usage: run.sh SUITE...     (unit, cli, fuzz, claims or guest; `make test` builds what they need)
 # Runs the suites' files side by side, and prints each one's results as it ends.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -28,26 +28,33 @@ void split_words(struct fields *fields, char *line)
 {
 	char *rest, *word = strtok_r(line, " \t", &rest);
 
-	for (fields->count = 0; word && fields->count < FIELDS_MAX; word = strtok_r(NULL, " \t", &rest))
+	for (fields->count = 0; word && fields->count < FIELDS_MAX;
+	     word = strtok_r(NULL, " \t", &rest))
 		fields->items[fields->count++] = word;
 }
 
 bool is_empty_row(const char *line)
 {
 	line += strspn(line, FIELD_SEPARATORS " \"\x1a");
-	return !*line || *line == '#';
+	/* A spreadsheet's error, such as #REF!, is a field and no comment. */
+	return !*line || (*line == '#' && (line[1] == '\t' ||
+					   strcspn(line, " ") <= strcspn(line, FIELD_SEPARATORS)));
 }
 
-bool parse_whole_field(const char *name, const char *text, uint64_t *number, struct ssd_error *error)
+bool parse_whole_field(const char *name, const char *text, uint64_t *number,
+		       struct ssd_error *error)
 {
 	struct ssd_error cause;
 	size_t digits = 0;
 
-	for (*number = 0; digits < SAFE_DIGITS && text[digits] >= '0' && text[digits] <= '9'; digits++)
+	for (*number = 0; digits < SAFE_DIGITS && text[digits] >= '0' && text[digits] <= '9';
+	     digits++)
 		*number = *number * 10 + (text[digits] - '0');
 	if ((digits && !text[digits]) || ssd_parse_quantity(SSD_UNIT_COUNT, text, number, &cause))
 		return true;
 	if (strcasestr(text, "e+"))
-		return set_error(error, "%s: '%s' has lost digits, as spreadsheets round long numbers", name, text);
+		return set_error(error,
+				 "%s: '%s' may have lost digits; save the column as whole numbers",
+				 name, text);
 	return set_error(error, "%s: %s", name, cause.text);
 }

@@ -22,6 +22,7 @@ void split_words(struct fields *fields, char *line);
 /* Whether @line is a comment, or holds nothing but separators. */
 bool is_empty_row(const char *line);
 /* A whole number; @name is for the message. */
-bool parse_whole_field(const char *name, const char *text, uint64_t *number, struct ssd_error *error);
+bool parse_whole_field(const char *name, const char *text, uint64_t *number,
+		       struct ssd_error *error);
 
 #endif

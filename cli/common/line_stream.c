@@ -9,7 +9,8 @@
 
 static size_t fill(struct line_stream *stream, size_t kept_bytes)
 {
-	return kept_bytes + fread(stream->buffer + kept_bytes, 1, LINE_STREAM_BYTES - kept_bytes, stream->file);
+	return kept_bytes +
+	       fread(stream->buffer + kept_bytes, 1, LINE_STREAM_BYTES - kept_bytes, stream->file);
 }
 
 void line_stream_init(struct line_stream *stream, FILE *file)

@@ -21,7 +21,8 @@ static bool is_device(const char *word)
 static bool is_event(struct fields *words, char *line)
 {
 	split_words(words, line);
-	return words->count > RWBS && is_device(words->items[DEVICE]) && strchr(words->items[TIME], '.');
+	return words->count > RWBS && is_device(words->items[DEVICE]) &&
+	       strchr(words->items[TIME], '.');
 }
 
 /*
@@ -69,13 +70,17 @@ static bool read_request(struct trace *trace, struct fields *words, struct event
 	if (op != 'R' && op != 'W' && op != 'D')
 		return true;
 	/* Empty requests and commands that pass through have no sectors. */
-	if (words->count > SECTOR && (*words->items[SECTOR] == '[' || *words->items[SECTOR] == '(' ||
-				      (words->count > PLUS && strchr("([", *words->items[PLUS]))))
+	if (words->count > SECTOR &&
+	    (*words->items[SECTOR] == '[' || *words->items[SECTOR] == '(' ||
+	     (words->count > PLUS && strchr("([", *words->items[PLUS]))))
 		return true;
 	if (words->count <= SECTORS || strcmp(words->items[PLUS], "+") != 0)
-		return set_error(&trace->error, "expected SECTOR + COUNT after '%s'", words->items[RWBS]);
-	if (!scale_number(trace, "sector", words->items[SECTOR], SECTOR_BYTES, &event.range.offset_bytes) ||
-	    !scale_number(trace, "count", words->items[SECTORS], SECTOR_BYTES, &event.range.length_bytes))
+		return set_error(&trace->error, "expected SECTOR + COUNT after '%s'",
+				 words->items[RWBS]);
+	if (!scale_number(trace, "sector", words->items[SECTOR], SECTOR_BYTES,
+			  &event.range.offset_bytes) ||
+	    !scale_number(trace, "count", words->items[SECTORS], SECTOR_BYTES,
+			  &event.range.length_bytes))
 		return false;
 	event.op = op == 'R' ? SSD_OP_READ : op == 'W' ? SSD_OP_WRITE : SSD_OP_TRIM;
 	event.fua = toupper((unsigned char)flags[1]) == 'F';
@@ -92,11 +97,13 @@ static bool read_line(struct trace *trace, char *line)
 	/* Lines that begin with no device are blkparse's summary. */
 	if (!is_event(&words, line))
 		return !words.count || !is_device(words.items[DEVICE]) ||
-		       set_error(&trace->error, "expected DEVICE CPU SEQUENCE SECONDS PID ACTION FLAGS");
+		       set_error(&trace->error,
+				 "expected DEVICE CPU SEQUENCE SECONDS PID ACTION FLAGS");
 	action = words.items[ACTION];
 	if (action[1] || toupper((unsigned char)*action) != trace->blkparse_action)
 		return true;
-	return read_time(trace, words.items[TIME], &event.time_ns) && read_request(trace, &words, event);
+	return read_time(trace, words.items[TIME], &event.time_ns) &&
+	       read_request(trace, &words, event);
 }
 
 const struct trace_format blkparse_format = { begins, read_line };

@@ -9,7 +9,7 @@ static const struct {
 	const char *name;
 	enum ssd_op op;
 } actions[] = {
-	{ "read", SSD_OP_READ }, { "write", SSD_OP_WRITE }, { "trim", SSD_OP_TRIM },
+	{ "read", SSD_OP_READ },  { "write", SSD_OP_WRITE },	{ "trim", SSD_OP_TRIM },
 	{ "sync", SSD_OP_FLUSH }, { "datasync", SSD_OP_FLUSH },
 };
 
@@ -17,7 +17,10 @@ static const struct {
 static const char *version_in(const struct fields *words)
 {
 	return words->count == 4 && !strcasecmp(words->items[0], "fio") &&
-	       !strcasecmp(words->items[1], "version") && !strcasecmp(words->items[3], "iolog") ? words->items[2] : NULL;
+			       !strcasecmp(words->items[1], "version") &&
+			       !strcasecmp(words->items[3], "iolog") ?
+		       words->items[2] :
+		       NULL;
 }
 
 static bool begins(struct trace *trace, char *line)
@@ -38,7 +41,8 @@ static bool begin_run(struct trace *trace, const char *version)
 {
 	trace->iolog.base_ns = trace->iolog.latest_ns;
 	return !strcmp(version, trace->timed ? "3" : "2") ||
-	       set_error(&trace->error, "expected an iolog all of version 2 or all of 3, not %s", version);
+	       set_error(&trace->error, "expected an iolog all of version 2 or all of 3, not %s",
+			 version);
 }
 
 static bool move_clock(struct trace *trace, uint64_t from_ns, const char *microseconds)
@@ -52,7 +56,8 @@ static bool move_clock(struct trace *trace, uint64_t from_ns, const char *micros
 
 static bool is_about_a_file(const char *action)
 {
-	return !strcasecmp(action, "add") || !strcasecmp(action, "open") || !strcasecmp(action, "close");
+	return !strcasecmp(action, "add") || !strcasecmp(action, "open") ||
+	       !strcasecmp(action, "close");
 }
 
 /* @words are the action, the offset and the length. */
@@ -72,7 +77,8 @@ static bool read_action(struct trace *trace, const char *file, char *const *word
 		add_event(trace, file, event);
 		return true;
 	}
-	return set_error(&trace->error, "expected read, write, trim, sync, datasync or wait, not '%s'", words[0]);
+	return set_error(&trace->error,
+			 "expected read, write, trim, sync, datasync or wait, not '%s'", words[0]);
 }
 
 /* A file's name may hold spaces, so the rest is found from the line's end. */
@@ -90,7 +96,8 @@ static bool read_line(struct trace *trace, char *line)
 	if (words.count >= file_index + 2 && is_about_a_file(words.items[words.count - 1]))
 		return true;
 	if (words.count < file_index + 4)
-		return set_error(&trace->error, "expected %sFILE ACTION OFFSET LENGTH", trace->timed ? "TIME " : "");
+		return set_error(&trace->error, "expected %sFILE ACTION OFFSET LENGTH",
+				 trace->timed ? "TIME " : "");
 	if (trace->timed && !move_clock(trace, trace->iolog.base_ns, words.items[0]))
 		return false;
 	return read_action(trace, words.items[file_index], &words.items[words.count - 3]);

@@ -11,7 +11,8 @@ static void insert(struct order *order, const struct event *event)
 {
 	uint64_t position = order->end++;
 
-	for (; position > order->first && event_at(order, position - 1)->time_ns > event->time_ns; position--)
+	for (; position > order->first && event_at(order, position - 1)->time_ns > event->time_ns;
+	     position--)
 		*event_at(order, position) = *event_at(order, position - 1);
 	*event_at(order, position) = *event;
 }

@@ -14,7 +14,8 @@ static void collect(struct player *player, uint64_t until_ns)
 		uint64_t due_ns = request->started_ns + host_time_for(host, request->op);
 
 		next = request->next;
-		record_request(&player->result->ops[request->op], request->range.length_bytes, host->now_ns - due_ns);
+		record_request(&player->result->ops[request->op], request->range.length_bytes,
+			       host->now_ns - due_ns);
 		player->in_flight--;
 		player->writes_in_flight -= request->op == SSD_OP_WRITE;
 		host_free_request(host, request);
@@ -37,9 +38,11 @@ static void fit_to_drive(struct player *player, struct ssd_range *range)
 	player->widened += lead_bytes || range->length_bytes & sector_mask;
 	range->offset_bytes -= lead_bytes;
 	range->length_bytes = MIN(range->length_bytes, size_bytes);
-	range->length_bytes = MIN((range->length_bytes + lead_bytes + sector_mask) & ~sector_mask, size_bytes);
+	range->length_bytes = MIN((range->length_bytes + lead_bytes + sector_mask) & ~sector_mask,
+				  size_bytes);
 	if (range->offset_bytes > size_bytes - range->length_bytes) {
-		range->offset_bytes = MIN(range->offset_bytes % size_bytes, size_bytes - range->length_bytes);
+		range->offset_bytes = MIN(range->offset_bytes % size_bytes,
+					  size_bytes - range->length_bytes);
 		player->wrapped++;
 	}
 }
@@ -90,9 +93,12 @@ static bool play_event(struct player *player, struct trace *trace, const struct 
 	player->latest_time_ns = MAX(player->latest_time_ns, event->time_ns);
 	due_ns = player->fast ? 0 : player->latest_time_ns - player->first_time_ns;
 	if (due_ns > SPAN_MAX_NS)
-		return set_error(&trace->error, "%s:%u: this request comes more than a year after the first", trace->path, event->line);
+		return set_error(&trace->error,
+				 "%s:%u: this request comes more than a year after the first",
+				 trace->path, event->line);
 	if (event->range.length_bytes > size_bytes && event->op != SSD_OP_TRIM)
-		return set_error(&trace->error, "%s:%u: this request is longer than the drive's %" PRIu64 " bytes",
+		return set_error(&trace->error,
+				 "%s:%u: this request is longer than the drive's %" PRIu64 " bytes",
 				 trace->path, event->line, size_bytes);
 	if (trace->timed && !player->fast) {
 		send_on_time(player, event, due_ns);

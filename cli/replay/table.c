@@ -14,8 +14,14 @@ static const struct table_kind {
 	const char *headings[COLUMNS];
 	size_t usual_columns[COLUMNS]; /* in a file that has no header */
 } kinds[] = {
-	{ "ssdemu", 1, { "submitted_ns", "op", "offset_bytes", "length_bytes", "fua" }, { 0, 2, 3, 4, 5, NO_COLUMN } },
-	{ "msr", 100, { "Timestamp", "Type", "Offset", "Size", NULL, "DiskNumber" }, { 0, 3, 4, 5, NO_COLUMN, 2 } },
+	{ "ssdemu",
+	  1,
+	  { "submitted_ns", "op", "offset_bytes", "length_bytes", "fua" },
+	  { 0, 2, 3, 4, 5, NO_COLUMN } },
+	{ "msr",
+	  100,
+	  { "Timestamp", "Type", "Offset", "Size", NULL, "DiskNumber" },
+	  { 0, 3, 4, 5, NO_COLUMN, 2 } },
 };
 
 static int find_op(const char *name)
@@ -49,7 +55,8 @@ static size_t find_column(const struct fields *fields, const char *heading)
 }
 
 /* Two known headings make a header, which must then have all that a request needs. */
-static bool take_header(struct trace *trace, const struct fields *fields, const struct table_kind *kind)
+static bool take_header(struct trace *trace, const struct fields *fields,
+			const struct table_kind *kind)
 {
 	size_t *columns = trace->table.columns, found = 0;
 
@@ -59,11 +66,13 @@ static bool take_header(struct trace *trace, const struct fields *fields, const 
 	}
 	for (int i = 0; found >= 2 && i <= COLUMN_LENGTH; i++)
 		if (columns[i] == NO_COLUMN)
-			return set_error(&trace->error, "the header has no column %s", kind->headings[i]);
+			return set_error(&trace->error, "the header has no column %s",
+					 kind->headings[i]);
 	return found >= 2;
 }
 
-static bool take_first_row(struct trace *trace, const struct fields *fields, const struct table_kind *kind)
+static bool take_first_row(struct trace *trace, const struct fields *fields,
+			   const struct table_kind *kind)
 {
 	const size_t *usual = kind->usual_columns;
 
@@ -88,7 +97,8 @@ static bool begins_with_separator(struct trace *trace, const char *line, char se
 		trace->table.least_count = 0;
 		for (int i = 0; i < COLUMNS; i++)
 			if (trace->table.columns[i] != NO_COLUMN)
-				trace->table.least_count = MAX(trace->table.least_count, trace->table.columns[i] + 1);
+				trace->table.least_count = MAX(trace->table.least_count,
+							       trace->table.columns[i] + 1);
 		trace->format_name = kind->name;
 		trace->timed = true;
 		return true;
@@ -104,12 +114,13 @@ static bool begins(struct trace *trace, char *line)
 	return false;
 }
 
-static bool read_number(struct trace *trace, const struct fields *fields, enum column column, uint64_t factor, uint64_t *number)
+static bool read_number(struct trace *trace, const struct fields *fields, enum column column,
+			uint64_t factor, uint64_t *number)
 {
 	size_t index = trace->table.columns[column];
 
-	return index == NO_COLUMN ||
-	       scale_number(trace, trace->table.kind->headings[column], fields->items[index], factor, number);
+	return index == NO_COLUMN || scale_number(trace, trace->table.kind->headings[column],
+						  fields->items[index], factor, number);
 }
 
 static bool read_line(struct trace *trace, char *line)
@@ -124,12 +135,14 @@ static bool read_line(struct trace *trace, char *line)
 
 	split_fields(&fields, line, trace->table.separator);
 	if (fields.count < trace->table.least_count)
-		return set_error(&trace->error, "expected %zu fields or more, not %zu", trace->table.least_count, fields.count);
+		return set_error(&trace->error, "expected %zu fields or more, not %zu",
+				 trace->table.least_count, fields.count);
 	name = fields.items[columns[COLUMN_OP]];
 	op = find_op(name);
 	if (op < 0)
 		return is_heading(name, kind->headings[COLUMN_OP]) ||
-		       set_error(&trace->error, "%s: expected read, write, trim or flush, not '%s'", kind->headings[COLUMN_OP], name);
+		       set_error(&trace->error, "%s: expected read, write, trim or flush, not '%s'",
+				 kind->headings[COLUMN_OP], name);
 	if (!read_number(trace, &fields, COLUMN_TIME, kind->tick_ns, &event.time_ns) ||
 	    !read_number(trace, &fields, COLUMN_OFFSET, 1, &event.range.offset_bytes) ||
 	    !read_number(trace, &fields, COLUMN_LENGTH, 1, &event.range.length_bytes) ||
@@ -137,7 +150,9 @@ static bool read_line(struct trace *trace, char *line)
 		return false;
 	event.op = op;
 	event.fua = fua;
-	add_event(trace, columns[COLUMN_DEVICE] == NO_COLUMN ? "" : fields.items[columns[COLUMN_DEVICE]], event);
+	add_event(trace,
+		  columns[COLUMN_DEVICE] == NO_COLUMN ? "" : fields.items[columns[COLUMN_DEVICE]],
+		  event);
 	return true;
 }
 

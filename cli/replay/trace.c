@@ -7,7 +7,8 @@
 
 #define TITLE_LINES_MAX 300
 
-static const struct trace_format *const formats[] = { &iolog_format, &blkparse_format, &table_format };
+static const struct trace_format *const formats[] = { &iolog_format, &blkparse_format,
+						      &table_format };
 
 void add_event(struct trace *trace, const char *device, struct event event)
 {
@@ -25,7 +26,8 @@ void add_event(struct trace *trace, const char *device, struct event event)
 	trace->events[trace->event_count++] = event;
 }
 
-bool scale_number(struct trace *trace, const char *name, const char *text, uint64_t factor, uint64_t *number)
+bool scale_number(struct trace *trace, const char *name, const char *text, uint64_t factor,
+		  uint64_t *number)
 {
 	return parse_whole_field(name, text, number, &trace->error) &&
 	       (!__builtin_mul_overflow(*number, factor, number) ||
@@ -38,7 +40,8 @@ static bool fail_at_line(struct trace *trace)
 	const struct ssd_lines *lines = &trace->stream.lines;
 	struct ssd_error cause = trace->error;
 
-	return set_error(&trace->error, "%s:%u: %s", trace->path, MAX(lines->number, 1), lines->problem ?: cause.text);
+	return set_error(&trace->error, "%s:%u: %s", trace->path, MAX(lines->number, 1),
+			 lines->problem ?: cause.text);
 }
 
 static bool find_format(struct trace *trace, const char *line)
@@ -68,9 +71,10 @@ bool open_trace(struct trace *trace, FILE *file)
 	}
 	if (trace->stream.lines.problem)
 		return fail_at_line(trace);
-	return set_error(&trace->error,
-			 "%s: not a trace from ssdemu, blkparse's text, a fio iolog of version 2 or 3, or an MSR Cambridge CSV",
-			 trace->path);
+	return set_error(
+		&trace->error,
+		"%s: not a trace from ssdemu, blkparse's text, a fio iolog of version 2 or 3, or an MSR Cambridge CSV",
+		trace->path);
 }
 
 bool next_event(struct trace *trace, struct event *event)

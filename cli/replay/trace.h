@@ -13,7 +13,15 @@ struct event {
 	unsigned int line;
 };
 
-enum column { COLUMN_TIME, COLUMN_OP, COLUMN_OFFSET, COLUMN_LENGTH, COLUMN_FUA, COLUMN_DEVICE, COLUMNS };
+enum column {
+	COLUMN_TIME,
+	COLUMN_OP,
+	COLUMN_OFFSET,
+	COLUMN_LENGTH,
+	COLUMN_FUA,
+	COLUMN_DEVICE,
+	COLUMNS
+};
 
 struct trace {
 	const char *path;
@@ -61,6 +69,7 @@ bool next_event(struct trace *trace, struct event *event);
 
 /* For the formats. */
 void add_event(struct trace *trace, const char *device, struct event event);
-bool scale_number(struct trace *trace, const char *name, const char *text, uint64_t factor, uint64_t *number);
+bool scale_number(struct trace *trace, const char *name, const char *text, uint64_t factor,
+		  uint64_t *number);
 
 #endif

@@ -104,7 +104,8 @@ void end_simulation(struct simulation *simulation)
 	if (simulation->state_path)
 		save_drive(host->drive, simulation->state_path);
 	if (simulation->json) {
-		report_json(simulation->json_root ?: json_object_new_object(), simulation->profile, host, &simulation->results);
+		report_json(simulation->json_root ?: json_object_new_object(), simulation->profile,
+			    host, &simulation->results);
 	} else {
 		report_text(simulation->profile, host, &simulation->results);
 		json_object_put(simulation->json_root);

@@ -1,27 +1,8 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # sim's reading of job files, and its outputs. Reads and writes take 50 us here.
-# shellcheck source=tests/helpers.bash
-. "$BATS_TEST_DIRNAME/../helpers.bash"
-
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-}
-
-simulate() {
-	ssdemu sim "$examples/fixed-latency.drive" job.fio --host-time 0 "$@"
-}
-
-# result FILTER [OPTION...]
-result() {
-	simulate --json "${@:2}" | jq -c "$1"
-}
-
-# trace FILTER [OPTION...]
-trace() {
-	simulate --trace trace.csv "${@:2}" >/dev/null
-	csv_json trace.csv | jq -c "sort_by(.submitted_ns) | $1"
-}
+# shellcheck source=tests/cli/simulation.bash
+. "$BATS_TEST_DIRNAME/simulation.bash"
 
 @test "the JSON has fio's names and units" {
 	job '[r]' rw=randread size=4m
@@ -131,8 +112,6 @@ trace() {
 	refused "size: expected a whole number" simulate
 	job '[r]' offset=5g
 	refused "offset is beyond the drive" simulate
-	job '[r]' time_based
-	refused "time_based needs a runtime" simulate
 	job '[r]' numjobs=5000
 	refused "more than 4096 jobs" simulate
 	job rw=read

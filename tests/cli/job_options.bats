@@ -1,0 +1,165 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The job options that go beyond a plain benchmark. Reads and writes take 50 us here.
+# shellcheck source=tests/cli/simulation.bash
+. "$BATS_TEST_DIRNAME/simulation.bash"
+
+# The share of the requests that go to the most popular tenth of the 1000 blocks.
+hot_share() {
+	job '[r]' rw=randread size=4000k io_size=20000k "random_distribution=$1"
+	trace '(group_by(.offset_bytes) | map(length) | sort | .[-100:] | add) / length'
+}
+
+@test "bssplit and bsrange mix block sizes, for each direction" {
+	job '[m]' rw=randrw bssplit=4k/60:16k/:64k/,8k number_ios=4000
+	within "$(trace 'map(select(.op == "read")) | (map(select(.length_bytes == 65536)) | length) / length')" 0.2 10
+	[ "$(trace 'map(select(.op == "write").length_bytes) | unique')" = '[8192]' ]
+	job '[r]' bsrange=4k-16k number_ios=100
+	[ "$(trace 'map(.length_bytes / 1024) | unique')" = '[4,8,12,16]' ]
+}
+
+@test "zipf and pareto make a hot set" {
+	within "$(hot_share zipf:1.2)" "$(jq -n '[range(1; 1001) | pow(.; -1.2)] | (.[:100] | add) / add')" 4
+	within "$(hot_share pareto:0.1:0.5)" 0.9 3
+}
+
+@test "zones take their shares, and one with no size takes the rest" {
+	job '[m]' rw=randrw size=100m number_ios=4000 random_distribution=zoned:50/5:30/15:20/,100/1
+	within "$(trace 'map(select(.op == "read").offset_bytes / 1048576) | (map(select(. >= 20)) | length) / length')" 0.2 10
+	holds "$(trace 'map(select(.op == "write").offset_bytes) | max') < 1048576"
+}
+
+@test "strides, holes and backward steps" {
+	job '[r]' zonesize=8k zoneskip=16k number_ios=5
+	[ "$(trace 'map(.offset_bytes / 1024)')" = '[0,4,24,28,48]' ]
+	job '[r]' rw=read:4k number_ios=3
+	[ "$(trace 'map(.offset_bytes / 1024)')" = '[0,8,16]' ]
+	job '[r]' rw=read:-8k size=16k
+	[ "$(trace 'map(.offset_bytes / 1024)')" = '[0,12,8,4]' ]
+	job '[r]' rw=randread:3 rw_sequencer=identical number_ios=6
+	[ "$(trace 'map(.offset_bytes) | [.[:3], .[3:], .] | map(unique | length)')" = '[1,1,2]' ]
+}
+
+@test "trimwrite trims each block before it writes it, and loops repeat" {
+	job '[t]' rw=trimwrite size=8k loops=2
+	[ "$(trace 'map(.op[:1] + (.offset_bytes / 4096 | tostring)) | add')" = '"t0w0t1w1t0w0t1w1"' ]
+}
+
+@test "a rate is met" {
+	job '[global]' runtime=1 time_based '[bytes]' rate=4m '[iops]' rate_iops=500 '[poisson]' rate_iops=4000 rate_process=poisson
+	[ "$(result '.jobs[:2] | map(.read.total_ios)')" = '[1024,500]' ]
+	within "$(result '.jobs[2].read.total_ios')" 4000 5
+}
+
+@test "thinktime pauses after blocks or after a time, and ramp_time is not counted" {
+	job '[r]' rw=randread thinktime=1ms thinktime_blocks=2 number_ios=4
+	[ "$(trace 'map(.submitted_ns / 1000)')" = '[0,50,1100,1150]' ]
+	job '[r]' rw=randread thinktime=1ms thinktime_iotime=150us number_ios=5
+	[ "$(trace 'map(.submitted_ns / 1000)')" = '[0,50,100,1150,1200]' ]
+	job '[r]' ramp_time=100ms runtime=100ms
+	[ "$(result '[.jobs[0].read.total_ios, .drive.reads] | map(. / 100 | round)')" = '[20,40]' ]
+}
+
+@test "iodepth_low lets the queue drain" {
+	job '[r]' rw=randread iodepth=4 iodepth_low=0 number_ios=8
+	[ "$(trace 'map(.submitted_ns / 1000 | floor)' --host-time 10us)" = '[10,20,30,40,100,110,120,130]' ]
+}
+
+@test "flow shares the requests by weight" {
+	job '[global]' runtime=100ms iodepth=4 '[light]' flow=1 '[heavy]' flow=4 '[free]'
+	within "$(result '.jobs | .[1].read.total_ios / .[0].read.total_ios')" 4 1
+	within "$(result '.jobs[2].read.total_ios')" 8000 1
+}
+
+@test "steadystate ends a job once it has settled" {
+	job '[r]' rate_iops=100 time_based runtime=60 ss=iops:2% ss_dur=5 ss_ramp=2
+	[ "$(result '.simulated_ns / 1e9 | round')" = 7 ]
+	echo rate_process=poisson >>job.fio
+	[ "$(result '.simulated_ns / 1e9 | round')" = 60 ]
+	echo ss=bw_slope:20% >>job.fio
+	[ "$(result '.simulated_ns / 1e9 | round')" = 7 ]
+}
+
+@test "exit_what says whom exitall ends" {
+	for case in group:'[10,1000,5]' stonewall:'[10,10,5]' all:'[10,10,0]'; do
+		job '[a]' number_ios=10 exitall "exit_what=${case%:*}" '[b]' new_group number_ios=1000 '[c]' stonewall number_ios=5
+		[ "$(result '.jobs | map(.read.total_ios)')" = "${case#*:}" ]
+	done
+}
+
+@test "sizes follow fio's units, percentages, sums and variables" {
+	# shellcheck disable=SC2016 # fio's variables
+	job '[a]' size=1% bs=1m '[b]' 'size=(3*4k+2^12)' '[c]' 'size=2*$pagesize' '[d]' 'size=${AMOUNT}' \
+		'[e]' kb_base=1000 size=8KiB '[f]' filesize=4k-20k
+	[ "$(AMOUNT=0x3000 result '.jobs | map(.read.io_bytes / 1024)')" = "[40960,16,$(($(getconf PAGESIZE) / 512)),12,8,12]" ]
+	refused "job.fio:9: size: the environment has no AMOUNT" simulate
+	job '[a]' 'size=(1/0)'
+	refused "size: expected a sum" simulate
+}
+
+@test "include reads a file beside the job's, and --section picks jobs" {
+	mkdir jobs
+	echo size=8k >jobs/common
+	printf '%s\n' '[global]' 'include common' '[a]' '[b]' >jobs/job.fio
+	[ "$(ssdemu sim intel-600p-512gb jobs/job.fio --section b --json | jq -c '.jobs | map(.jobname, .read.io_bytes)')" = '["b",8192]' ]
+	refused "no section [c]" ssdemu sim intel-600p-512gb jobs/job.fio --section c
+	echo 'include common' >>jobs/common
+	refused "jobs/common:2: include: a cycle" ssdemu sim intel-600p-512gb jobs/job.fio
+}
+
+@test "the JSON has the job's options and percentiles, and --bw-logs writes fio's logs" {
+	job '[global]' runtime=350ms '[r]' rw=randread percentile_list=50:99.9 write_bw_log=/elsewhere/speed log_avg_msec=100
+	[ "$(result '.jobs[0] | [."job options".runtime, (.read.clat_ns.percentile | keys)]')" = '["350ms",["50.000000","99.900000"]]' ]
+	[ ! -e speed_bw.1.log ]
+	simulate --bw-logs .
+	[ "$(cat speed_bw.1.log)" = "$(printf '%s, 80000, 0, 0, 0\n' 100 200 300)" ]
+}
+
+@test "an option that would matter is named, and one that cannot is not" {
+	job '[r]' size=4k ioengine=io_uring filename=/dev/none write_lat_log=x latency_target=1ms '[cpu]' ioengine=cpuio cpuload=5
+	run -0 --separate-stderr simulate
+	[ "${#stderr_lines[@]}" = 2 ]
+	contains "${stderr_lines[0]}" "job.fio:6: latency_target is not supported"
+	contains "${stderr_lines[1]}" "job.fio:7: this job's ioengine sends nothing"
+	job '[r]' bs_unaligned
+	refused "job.fio:2: bs_unaligned is not supported" simulate
+}
+
+@test "every option of the installed fio is known" {
+	fio --cmdhelp=all | awk -F: '{ print $1 }' >names
+	[ "$(wc -l <names)" -gt 200 ]
+	while read -r name; do
+		job '[r]' "$name=1" '['
+		simulate 2>&1 || true
+	done <names >messages
+	run -1 grep 'unknown option' messages
+}
+
+@test "Debian's example jobs run, but for those that are of no drive like ours" {
+	local ran=0
+
+	for file in /usr/share/doc/fio/examples/*.fio; do
+		{ cat "$file" && echo; } | sed 's/^\[.*/&\nnumber_ios=20\nloops=1/; /^\(loops\|number_ios\)=/d' >job.fio
+		if FIO_RW=read FIO_BS=4k FIO_IODEPTH=1 ssdemu sim intel-600p-512gb --set capacity=4TB job.fio >/dev/null 2>message; then
+			ran=$((ran + 1))
+		else
+			grep -E "no job's ioengine|zoned drives|sg_write_mode is not|bs: 4000 is not" message
+		fi
+	done
+	[ "$ran" -ge 50 ]
+}
+
+@test "limits are refused at once" {
+	job '[r]' iodepth=65536 numjobs=17
+	refused "depths add up to more than 1048576" simulate
+	job '[r]' "description=$(printf '%0600d' 0)"
+	refused "job.fio:2: the line is longer than 500 bytes" simulate
+	refused "a job file is at most 1048576 bytes" ssdemu sim intel-600p-512gb /dev/zero
+}
+
+@test "a job file from Windows gives the same result" {
+	job '[r]' rw=randread size=1m
+	result .jobs >clean
+	printf '[r] ; mine\r\n\tRW = "RandRead"\r\nSize=1M # small\r\n' | iconv -t UTF-16 >job.fio
+	[ "$(result '.jobs[0].read')" = "$(jq -c '.[0].read' clean)" ]
+}

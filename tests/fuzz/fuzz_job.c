@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* fio's job files: what is accepted must run to its end, and stay on the drive. */
+#include "common/drives.h"
+#include "fuzz.h"
+#include "sim/job_file.h"
+#include "sim/runner.h"
+
+#define JOBS_RUN_MAX 4
+#define TIME_MAX_NS (3 * NS_PER_S)
+
+static void shorten(struct job *job)
+{
+	job->numjobs = MIN(job->numjobs, 2);
+	job->loops = MIN(job->loops, 2);
+	job->number_ios = MIN(job->number_ios - 1, 11) + 1;
+	job->runtime_ns = MIN(job->runtime_ns - 1, TIME_MAX_NS - 1) + 1;
+	job->ramp_time_ns = MIN(job->ramp_time_ns, TIME_MAX_NS);
+	job->startdelay_ns[0] = MIN(job->startdelay_ns[0], TIME_MAX_NS);
+	job->startdelay_ns[1] = MIN(job->startdelay_ns[1], TIME_MAX_NS);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct ssd_error error = {};
+	struct workload workload;
+	struct results results;
+	struct host host;
+
+	if (!parse_job_file(&workload, "fuzz", data, size, &tiny_profile()->settings, &error)) {
+		check_message(&error);
+		return 0;
+	}
+	workload.job_count = MIN(workload.job_count, JOBS_RUN_MAX);
+	for (size_t i = 0; i < workload.job_count; i++)
+		shorten(&workload.jobs[i]);
+	/* The host exits if the drive refuses a request, which counts as a finding. */
+	host_init(&host, create_drive(tiny_profile()), SSD_HOST_TIME_NS);
+	results = run_workload(&host, &workload);
+	free_results(&results);
+	host_free(&host);
+	free_workload(&workload);
+	return 0;
+}
