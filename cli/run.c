@@ -36,14 +36,6 @@ static const struct argp_option options[] = {
 	{}
 };
 
-static bool is_second_of(const char *option, const char *text, const char *first,
-			 const char *second)
-{
-	if (strcmp(text, first) != 0 && strcmp(text, second) != 0)
-		refuse("%s takes %s or %s, not '%s'", option, first, second, text);
-	return !strcmp(text, second);
-}
-
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	struct arguments *arguments = state->input;

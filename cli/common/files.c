@@ -27,6 +27,25 @@ static void refuse_if_opened(const char *path)
 			refuse("%s: will not overwrite a file that this command also uses", path);
 }
 
+char *absolute_path(const char *path)
+{
+	const char *name = basename(path);
+	char *absolute = realpath(path, NULL), *given_folder, *folder;
+
+	if (absolute)
+		return absolute;
+	if (errno != ENOENT || !*name)
+		refuse("'%s': %s", path, strerror(errno));
+	given_folder = format_text("%.*s.", (int)(name - path), path);
+	folder = realpath(given_folder, NULL);
+	if (!folder)
+		refuse("%s: %s", path, strerror(errno));
+	absolute = format_text("%s/%s", folder[1] ? folder : "", name);
+	free(folder);
+	free(given_folder);
+	return absolute;
+}
+
 FILE *open_input(const char *path)
 {
 	FILE *stream = strcmp(path, "-") ? fopen(path, "rbe") : stdin;

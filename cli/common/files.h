@@ -5,6 +5,9 @@
 
 #include "cli.h"
 
+/* With links followed, and to be freed. The file need not exist, but its folder must. */
+char *absolute_path(const char *path);
+
 /* "-" is standard input. */
 FILE *open_input(const char *path);
 /* The whole file, with a NUL after it. @what names its kind if it is too large. */

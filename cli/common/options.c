@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "options.h"
 
+#include <string.h>
+
 const struct argp_option json_options[] = { { "json", 'j', NULL, 0, "Print JSON", 0 }, {} };
 
 error_t parse_json_option(int key, char *text, struct argp_state *state)
@@ -27,6 +29,31 @@ uint64_t parse_option_count(const char *option, const char *text, uint64_t max)
 
 	if (count < 1 || count > max)
 		refuse("%s takes 1 to %" PRIu64 ", not %s", option, max, text);
+	return count;
+}
+
+bool is_second_of(const char *option, const char *text, const char *first, const char *second)
+{
+	if (strcmp(text, first) != 0 && strcmp(text, second) != 0)
+		refuse("%s takes %s or %s, not '%s'", option, first, second, text);
+	return !strcmp(text, second);
+}
+
+uint64_t parse_guest_memory(const char *text)
+{
+	uint64_t memory_bytes = parse_option_quantity("--memory", SSD_UNIT_BYTES, text);
+
+	if (memory_bytes < 256 << 20)
+		refuse("--memory: a guest needs at least 256M, not %s", text);
+	return memory_bytes;
+}
+
+int count_own_arguments(int argc, char **argv)
+{
+	int count = 1;
+
+	while (count < argc && strcmp(argv[count], "--") != 0)
+		count++;
 	return count;
 }
 
