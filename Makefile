@@ -7,7 +7,11 @@ PREFIX ?= /usr/local
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
 VERSION := $(shell sed -n 's/.*SSDEMU_VERSION "\(.*\)"/\1/p' model/ssdemu.h)
-DKMS_SOURCE := $(DESTDIR)/usr/src/ssdemu-$(VERSION)
+# A shell leaves the ~ of PREFIX=~/.local alone, unless it is bash.
+INSTALLED := $(DESTDIR)$(if $(filter ~/%,$(PREFIX)),$(HOME)$(PREFIX:~%=%),$(PREFIX))
+# DKMS looks only in /usr/src, but any other prefix keeps to itself.
+DKMS_SOURCE := $(if $(filter /usr/local /usr/local/,$(PREFIX)),$(DESTDIR)/usr,$(INSTALLED))/src/ssdemu-$(VERSION)
+HAS_QEMU := $(wildcard build/qemu/qemu-system-x86_64)$(filter qemu,$(MAKECMDGOALS))
 # Beside the distribution's default kernel: one for `make test`, and one for `make test-newest`.
 SECOND_KERNEL := 6.12
 NEWEST_KERNEL := 7.3
@@ -22,6 +26,9 @@ MODEL := $(wildcard model/*.c)
 CLI := $(wildcard cli/*.c cli/*/*.c)
 CLI_PARTS := $(wildcard cli/*/*.c)
 SHARED := $(wildcard model/*.[ch] drives/*.drive) drives scripts/embed-drives.sh
+MODULE_SOURCE := Kbuild model driver drives scripts/embed-drives.sh
+GUEST_SCRIPTS := $(addprefix scripts/,guest lib.sh setup.sh fetch-kernel.sh build-module.sh) \
+	$(filter-out %-newest-guest.sh,$(wildcard scripts/build-*guest.sh))
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/unit/%,$(wildcard tests/unit/test_*.c))
 UNIT_HELPERS := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 SANITIZED := $(patsubst %.c,build/sanitized/%.o,$(MODEL) $(CLI_PARTS) $(UNIT_HELPERS))
@@ -30,7 +37,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all help demo test quick lint format guest qemu module docs accuracy clean \
-	test-newest soak bench install install-module FORCE
+	test-newest soak bench man install install-tool install-dkms install-qemu install-module \
+	uninstall deb FORCE
 
 all: build/ssdemu ## the tool, build/ssdemu
 
@@ -42,8 +50,8 @@ help: ## this list
 needs.guest := guest
 needs.qemu := qemu
 needs.demo := guest qemu
-needs.quick := quick
-needs.test := guest qemu quick test
+needs.quick := quick man
+needs.test := guest qemu quick man test system
 needs.lint := guest qemu quick lint
 needs.test-newest := guest quick test chroot
 needs.soak := guest debug-kernel
@@ -51,6 +59,11 @@ needs.bench := guest
 needs.format := lint
 needs.docs := quick
 needs.accuracy := quick
+needs.man := man
+needs.install-tool := man
+# Root installs for all users, who could not add what `ssdemu run` needs by themselves.
+needs.install = man $(if $(DESTDIR),,$(shell [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && echo run))
+needs.deb := man qemu deb
 
 .PHONY: setup
 setup:
@@ -85,12 +98,39 @@ MODULE_FLAGS := $(if $(WERROR),KCFLAGS=-Werror)
 module: ## the module for this machine's kernel (or KDIR), build/module/ssdemu.ko
 	@scripts/build-module.sh $(KDIR) build/module $(MODULE_FLAGS)
 
-install: build/ssdemu ## the tool, and the module's source for DKMS, under PREFIX and DESTDIR
-	install -D build/ssdemu '$(DESTDIR)$(PREFIX)/bin/ssdemu'
-	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/doc/ssdemu' README.md docs/*
-	install -D -m 644 -t '$(DKMS_SOURCE)' Kbuild dkms.conf
-	install -D -t '$(DKMS_SOURCE)/scripts' scripts/embed-drives.sh
-	cp -r model driver drives '$(DKMS_SOURCE)'
+build/man/ssdemu.1: build/ssdemu scripts/generate-man.sh
+	@scripts/generate-man.sh $(@D)
+
+man: build/man/ssdemu.1 ## the manual pages, in build/man
+
+# copy SOURCES, FOLDER: readable by all, whatever the umask of the checkout
+copy = umask 022 && mkdir -p '$2' && tar -c --owner=0 --group=0 --mode=a+rX,go-w $1 | tar -xp -C '$2'
+
+install: install-tool install-dkms $(if $(HAS_QEMU),install-qemu) ## the tool, the source for DKMS, and QEMU if built, under PREFIX and DESTDIR
+
+install-tool: build/ssdemu man
+	install -D build/ssdemu '$(INSTALLED)/bin/ssdemu'
+	install -D -m 644 -t '$(INSTALLED)/share/man/man1' build/man/*.1
+	install -D -m 644 scripts/completion.bash '$(INSTALLED)/share/bash-completion/completions/ssdemu'
+	$(call copy,README.md docs,$(INSTALLED)/share/doc/ssdemu)
+	rm -rf '$(INSTALLED)/share/ssdemu'
+	$(call copy,$(MODULE_SOURCE) $(GUEST_SCRIPTS) examples,$(INSTALLED)/share/ssdemu)
+
+# Kbuild compiles all that it finds, so nothing of an earlier installation may stay.
+install-dkms:
+	rm -rf '$(DKMS_SOURCE)'
+	$(call copy,$(MODULE_SOURCE) dkms.conf,$(DKMS_SOURCE))
+
+# As it was built: under sudo a rebuild would start afresh, in root's cache.
+install-qemu: | $(filter qemu,$(MAKECMDGOALS))
+	install -D -t '$(INSTALLED)/lib/ssdemu/qemu' build/qemu/qemu-system-x86_64
+
+uninstall: ## remove what `make install` put under PREFIX and DESTDIR
+	rm -rf '$(DKMS_SOURCE)' $(foreach path,bin lib share share/doc share/bash-completion/completions,'$(INSTALLED)/$(path)/ssdemu')
+	rm -f '$(INSTALLED)/share/man/man1'/ssdemu.1 '$(INSTALLED)/share/man/man1'/ssdemu-*.1
+
+deb: | setup ## the packages ssdemu, ssdemu-dkms and ssdemu-qemu, in build/deb
+	@QEMU_SRC='$(QEMU_SRC)' scripts/build-deb.sh
 
 install-module: module ## that module, so that modprobe finds it
 	$(MAKE) -C $(KDIR) M='$(CURDIR)/build/module' INSTALL_MOD_PATH='$(DESTDIR)' modules_install

@@ -11,7 +11,8 @@ static const struct argp argp = {
 	.parser = parse_json_option,
 	.doc = "List the drives of the catalogue.\v"
 	       "The last columns count a drive's figures: taken from a source, fitted so that a "
-	       "source's result comes out, or estimated.",
+	       "source's result comes out, or estimated.\n\n"
+	       "Example:\n  ssdemu list --json",
 };
 
 /* Prints a row of the table, or adds to @json if there is one. */

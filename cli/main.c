@@ -6,6 +6,8 @@
 #include "common/cli.h"
 #include "common/files.h"
 
+const char *argp_program_version = "ssdemu " SSDEMU_VERSION;
+
 static struct command *commands; /* in the order of their names */
 
 void register_command(struct command *command)
@@ -30,14 +32,23 @@ static const char *command_name_at(size_t index)
 static void print_usage(FILE *stream)
 {
 	fputs("Usage: ssdemu COMMAND [ARGUMENT...]\n"
-	      "Emulate a particular SSD: its latency, cache, collection, TRIM stalls and heat.\n\n",
+	      "Emulate a particular SSD: its latency, cache, collection, TRIM stalls and heat.\n\n"
+	      "Commands:\n",
 	      stream);
 	for (const struct command *command = commands; command; command = command->next)
 		fprintf(stream, "  %-10s %s\n", command->name, command->summary);
-	fputs("\nExamples:\n"
+	fputs("\nOptions:\n"
+	      "  -h, --help     Print this; 'ssdemu COMMAND --help' says more\n"
+	      "  -V, --version  Print the version\n"
+	      "\nThe exit status is 0 for success, 1 for a failure, and 2 for bad usage or input.\n"
+	      "\nExamples:\n"
 	      "  ssdemu sim samsung-960-evo-500gb examples/cache-cliff.fio\n"
-	      "  ssdemu run smartbuy-puls-512gb -- sh -c 'mkfs.ext4 $SSDEMU_DEV'\n\n"
-	      "'ssdemu COMMAND --help' says more; 'ssdemu --version' prints the version.\n",
+	      "  ssdemu run smartbuy-puls-512gb -- sh -c 'mkfs.ext4 $SSDEMU_DEV'\n"
+	      "  ssdemu vm samsung-983-zet-480gb --image disk.qcow2 --uefi\n"
+	      "\nFiles:\n"
+	      "  Once installed, examples/ is in PREFIX/share/ssdemu and the manual in\n"
+	      "  PREFIX/share/doc/ssdemu. Guests are kept in $SSDEMU_CACHE, by default\n"
+	      "  ~/.cache/ssdemu.\n",
 	      stream);
 }
 
@@ -45,12 +56,17 @@ static int dispatch(int argc, char **argv)
 {
 	const char *name = argv[0];
 
+	if (!strcmp(name, "help") && argc > 1) {
+		name = argv[1];
+		argv[1] = "--help";
+		argc = 2;
+	}
 	if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
 		print_usage(stdout);
 		return EXIT_SUCCESS;
 	}
-	if (!strcmp(name, "--version")) {
-		puts("ssdemu " SSDEMU_VERSION);
+	if (!strcmp(name, "--version") || !strcmp(name, "-V")) {
+		puts(argp_program_version);
 		return EXIT_SUCCESS;
 	}
 	for (const struct command *command = commands; command; command = command->next) {

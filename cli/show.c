@@ -37,7 +37,7 @@ static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc = "DRIVE\n--keys",
 	.doc = "Print every key of a drive and where its value comes from.\v"
-	       "The output is itself a profile, to edit:\n"
+	       "The output is itself a profile, to edit.\n\nExample:\n"
 	       "  ssdemu show samsung-960-evo-500gb > mine.drive",
 	.children = drive_argp_children,
 };

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Usage: setup.sh GROUP...
+# Usage: setup.sh [--check|--list] GROUP...
 # Installs what the groups need on a Debian-family machine; elsewhere it names
-# what is missing. Does nothing, quickly, if all is there.
+# what is missing. Does nothing, quickly, if all is there. --check installs
+# nothing, and --list prints the groups' packages.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -10,10 +11,12 @@ PATH=$PATH:/usr/sbin:/sbin
 
 # A need is DEBIAN-PACKAGE:PROOF, and a proof is a command, a pkg-config module
 # (NAME.pc), a header (NAME.h), or empty for what only Debian's packaging needs.
+to_run_guests="gcc:gcc make:make qemu-system-x86:qemu-system-x86_64 busybox-static:busybox cpio:cpio
+	kmod:depmod xz-utils:xz zstd:zstd libelf-dev:libelf.h"
 declare -A needs=(
 	[tool]="gcc:gcc libc6-dev:argp.h pkg-config:pkg-config libjson-c-dev:json-c.pc"
-	[guest]="qemu-system-x86:qemu-system-x86_64 busybox-static:busybox cpio:cpio kmod:depmod
-		xz-utils:xz zstd:zstd libelf-dev:libelf.pc fio:fio jq:jq e2fsprogs:mkfs.ext4
+	[run]=$to_run_guests
+	[guest]="$to_run_guests fio:fio jq:jq e2fsprogs:mkfs.ext4
 		xfsprogs:mkfs.xfs btrfs-progs:mkfs.btrfs f2fs-tools:mkfs.f2fs gnuplot-nox:gnuplot"
 	[qemu]="dpkg-dev: patch:patch rsync:rsync bzip2:bzip2 python3:python3 meson:meson
 		ninja-build:ninja libglib2.0-dev:glib-2.0.pc libpixman-1-dev:pixman-1.pc
@@ -24,6 +27,10 @@ declare -A needs=(
 	[fuzz]="clang:clang libclang-rt-dev:"
 	[test]="nvme-cli:nvme smartmontools:smartctl fdisk:sfdisk sqlite3:sqlite3
 		libsqlite3-dev:sqlite3.pc qemu-utils:qemu-img"
+	[system]="ovmf: grub-common:grub-mkrescue grub-pc-bin: grub-efi-amd64-bin: xorriso:xorriso
+		mtools:mformat libvirt-clients:virt-xml-validate libxml2-utils:xmllint"
+	[man]="help2man:help2man"
+	[deb]="build-essential: debhelper:dh dh-dkms:dh_dkms"
 	[debug-kernel]="bc:bc bison:bison flex:flex"
 	[chroot]="debootstrap:debootstrap rsync:rsync"
 	[lint]="clang-format:clang-format clang-tidy:clang-tidy sparse:sparse shellcheck:shellcheck"
@@ -44,25 +51,40 @@ is_met() {
 	esac
 }
 
+ask_for_root() {
+	die "as root, run: apt-get install ${missing[*]}"
+}
+
 as_root() {
 	if [ "$(id -u)" = 0 ]; then
 		"$@"
 	elif have sudo; then
 		sudo "$@"
 	else
-		die "as root, run: apt-get install ${missing[*]}"
+		ask_for_root
 	fi
 }
+
+mode=install
+if [[ ${1:-} == --* ]]; then
+	mode=${1#--}
+	shift
+fi
 
 missing=()
 for group; do
 	for need in ${needs[$group]}; do
-		is_met "$need" || missing+=("${need%%:*}")
+		if [ "$mode" = list ]; then
+			echo "${need%%:*}"
+		elif [[ " ${missing[*]} " != *" ${need%%:*} "* ]]; then
+			is_met "$need" || missing+=("${need%%:*}")
+		fi
 	done
 done
 [ ${#missing[@]} -gt 0 ] || exit 0
 
-have apt-get || die "install what Debian calls: ${missing[*]}"
+have apt-get || die "install what Debian calls: ${missing[*]} (docs/install.md has other names)"
+[ "$mode" = install ] || ask_for_root
 say "Installing with apt: ${missing[*]}"
 as_root apt-get -qq update
 as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends \

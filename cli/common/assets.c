@@ -20,6 +20,15 @@ static char *find_near_program(const char *folder, const char *name)
 	return found;
 }
 
+bool is_installed(void)
+{
+	char *scripts = find_near_program("../share/ssdemu", "scripts");
+	bool found = scripts;
+
+	free(scripts);
+	return found;
+}
+
 char *find_asset(const char *name)
 {
 	return find_near_program("../lib/ssdemu", name) ?: find_near_program(".", name);
@@ -38,6 +47,9 @@ char *find_own_qemu(void)
 {
 	char *path = find_asset("qemu/qemu-system-x86_64");
 
+	if (!path && is_installed())
+		fail("the QEMU with ssdemu-nvme is not installed; install the package ssdemu-qemu, "
+		     "or run 'make qemu' before 'make install'");
 	if (!path)
 		fail("the QEMU with ssdemu-nvme is not built; run 'make qemu'");
 	return path;

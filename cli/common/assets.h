@@ -3,6 +3,10 @@
 #ifndef CLI_COMMON_ASSETS_H
 #define CLI_COMMON_ASSETS_H
 
+#include <stdbool.h>
+
+/* As opposed to running from a checkout. */
+bool is_installed(void);
 /* The absolute path of what was built as build/@name, to be freed; NULL if it is not there. */
 char *find_asset(const char *name);
 /* Likewise for a file or folder of the source, such as "scripts". Exits if it is not there. */

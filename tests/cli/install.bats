@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# make install, and what it brings beside the tool: help, manual pages and completion.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/../helpers.bash"
+
+setup_file() {
+	export destination="$BATS_FILE_TMPDIR/a folder"
+	export installed=$destination/opt/emulators
+	(umask 077 && make_here install PREFIX=/opt/emulators DESTDIR="$destination")
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	mapfile -t commands < <(sed -n 's/^DEFINE_COMMAND("\([a-z-]*\)".*/\1/p' "$repository"/cli/*.c | sort)
+	[ ${#commands[@]} -gt 10 ]
+}
+
+make_here() {
+	MAKEFLAGS='' make -s -C "$repository" "$@"
+}
+
+# completions WORD...: what bash offers for the last
+completions() {
+	# shellcheck source=scripts/completion.bash
+	. "$installed/share/bash-completion/completions/ssdemu"
+	COMP_WORDS=("$installed/bin/ssdemu" "$@")
+	COMP_CWORD=$#
+	_ssdemu "${COMP_WORDS[0]}" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+	echo "${COMPREPLY[*]}"
+}
+
+@test "all is installed under PREFIX and DESTDIR, for everyone to read" {
+	[ "$(echo "$destination"/*/*)" = "$installed" ]
+	[ -z "$(find "$installed" -mindepth 1 ! -perm -o=r)" ]
+	"$installed/bin/ssdemu" sim samsung-983-zet-480gb "$installed/share/ssdemu/examples/latency.fio" --json |
+		jq -e '.jobs[0].read.iops > 0'
+}
+
+@test "the default prefix puts the module's source where DKMS looks, and uninstall leaves no file" {
+	make_here install DESTDIR="$PWD"
+	[ -x usr/local/bin/ssdemu ]
+	[ -e "usr/src/$(ssdemu --version | tr ' ' -)/dkms.conf" ]
+	make_here uninstall DESTDIR="$PWD"
+	[ -z "$(find . ! -type d)" ]
+}
+
+@test "the tool, DKMS and the packages have one version" {
+	version=$(ssdemu --version | cut -d ' ' -f 2)
+	[ "$(ssdemu sim --version)" = "ssdemu $version" ]
+	grep -x "PACKAGE_VERSION=\"$version\"" "$repository/dkms.conf"
+	contains "$(head -n 1 "$repository/debian/changelog")" "($version)"
+}
+
+@test "each command has help and a manual page, with an example" {
+	for command in "${commands[@]}"; do
+		ssdemu help "$command" | sed -n '/^Examples\?:/,$p' | grep "ssdemu $command"
+		grep '^\.SH EXAMPLES' "$installed/share/man/man1/ssdemu-$command.1"
+		grep -F ".BR ssdemu-$command (1)" "$installed/share/man/man1/ssdemu.1"
+	done
+}
+
+@test "bash completes commands, options, their values, drives and keys" {
+	[ "$(completions '')" = "${commands[*]} --help --version" ]
+	[ "$(completions vm --lib)" = --libvirt-xml ]
+	[ "$(completions list --js)" = --json ]
+	[ "$(completions run --via '')" = "module nvme" ]
+	[ "$(completions run --via = n)" = nvme ]
+	[ "$(completions sim --state st)" = steady ]
+	[ "$(completions sim samsung-983)" = "samsung-983-zet-480gb samsung-983-zet-960gb" ]
+	[ "$(completions sim --set time_s)" = time_scale= ]
+	[ "$(completions set /dev/ssdemu0 ambi)" = ambient= ]
+	[ -z "$(completions run smartbuy-puls-512gb -- --v)" ]
+}
+
+@test "completion takes a file's name as text" {
+	# shellcheck disable=SC2016 # that is the point
+	name='zz $(touch ran).fio'
+	touch "$name"
+	[ "$(completions sim samsung-983-zet-480gb zz)" = "$name" ]
+	[ ! -e ran ]
+}
