@@ -26,14 +26,34 @@ char *ssdemu_read_file(const char *path, size_t limit, size_t *size,
     return g_steal_pointer(&data);
 }
 
+/* @context is an array of what to free afterwards. */
+static bool ssdemu_read_profile(void *context, const char *from,
+                                const char *path, struct ssd_text *text,
+                                struct ssd_error *error)
+{
+    g_autofree char *folder = g_path_get_dirname(from);
+    char *name = !*from || g_path_is_absolute(path) ?
+                     g_strdup(path) :
+                     g_build_filename(folder, path, NULL);
+    char *data = ssdemu_read_file(name, SSD_PROFILE_MAX_BYTES, &text->size,
+                                  error);
+
+    g_ptr_array_add(context, name);
+    g_ptr_array_add(context, data);
+    text->name = name;
+    text->data = data;
+    return data;
+}
+
 static bool ssdemu_parse_file(struct ssd_profile *profile, const char *path,
                               struct ssd_error *error)
 {
-    size_t size;
-    g_autofree char *text = ssdemu_read_file(path, SSD_PROFILE_MAX_BYTES, &size,
-                                             error);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    struct ssd_base_reader reader = { ssdemu_read_profile, texts };
+    struct ssd_text text;
 
-    return text && ssd_profile_parse(profile, path, text, size, error);
+    return ssdemu_read_profile(texts, "", path, &text, error) &&
+           ssd_profile_parse_with(profile, &text, &reader, error);
 }
 
 /* @size is NULL, or overrides the key of that name. */

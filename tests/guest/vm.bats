@@ -70,6 +70,15 @@ in_domain() {
 	contains "$output" '"64"'
 }
 
+@test "a profile's base may be a file beside it" {
+	mkdir profiles
+	printf '%s\n' "base = $drive" 'dies = 64' >profiles/base.drive
+	echo 'base = ./base.drive' >profiles/mine.drive
+	run -0 ask 'qom-get /machine/peripheral/ssd dies' profiles/mine.drive --image disk.img
+	contains "$output" '"64"'
+	[ -s disk.img.mine.state ]
+}
+
 @test "an image's contents never choose its format" {
 	echo secret >secret
 	qemu-img create -q -f qcow2 -b secret -F raw disk.img 1G
