@@ -1,114 +1,204 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <string.h>
+#include <unistd.h>
 
 #include "command.h"
-#include "common/drives.h"
+#include "common/files.h"
 #include "guest/guest.h"
 
-#define DEFAULT_TIMEOUT_S 3600
-#define DEFAULT_MEMORY_BYTES (UINT64_C(4) << 30)
-
 enum {
-	OPTION_VIA = 0x100,
-	OPTION_CLOCK,
-	OPTION_KERNEL,
-	OPTION_MEMORY,
-	OPTION_CPUS,
-	OPTION_TIMEOUT
+	OPTION_FS = 0x100,
+	OPTION_FILE,
+	OPTION_NO_STORE,
+	OPTION_USER,
+	OPTION_LOG,
+	OPTION_TRACE,
+	OPTION_REPORT,
+};
+
+/* A CSV file for each drive. */
+struct recording {
+	const char *kind, *path;
+	char *paths[GUEST_DRIVES_MAX];
+	FILE *streams[GUEST_DRIVES_MAX];
 };
 
 struct arguments {
 	struct drive_arguments drive;
 	struct guest guest;
+	struct words images;
+	struct recording log, trace;
+	const char *report_path;
 };
 
 static const struct argp_option options[] = {
-	{ "via", OPTION_VIA, "module|nvme", 0, "The front end (default: module)", 0 },
-	{ "clock", OPTION_CLOCK, "exact|real", 0,
-	  "Virtual time, the same on every machine (the default), or the host's time", 0 },
-	{ "kernel", OPTION_KERNEL, "VERSION", 0, "The guest's kernel, such as 6.12", 0 },
-	{ "memory", OPTION_MEMORY, "SIZE", 0,
-	  "The guest's memory (default: 4G); the module keeps data in up to half of it", 0 },
-	{ "cpus", OPTION_CPUS, "NUMBER", 0, "The guest's CPUs (default: 1); more need --clock real",
-	  0 },
-	{ "timeout", OPTION_TIMEOUT, "SECONDS", 0,
-	  "End the guest after this much of the host's time (default: 3600)", 0 },
+	{ "fs", OPTION_FS, "ext4|xfs|btrfs|f2fs", 0,
+	  "Make this file system on the first drive, and mount it at $SSDEMU_MNT", 0 },
+	{ "file", OPTION_FILE, "IMAGE", 0,
+	  "Keep the first drive's data in this raw image; repeat it for the next drives", 0 },
+	{ "no-store", OPTION_NO_STORE, NULL, 0, "Keep no data, for timing alone", 0 },
+	{ "user", OPTION_USER, "USER", 0, "Run the command as this user, not as root", 0 },
+	{ "log", OPTION_LOG, "FILE.csv", 0, "Write a row for each second", 0 },
+	{ "trace", OPTION_TRACE, "FILE.csv", 0, "Write a row for each request", 0 },
+	{ "report", OPTION_REPORT, "FILE.json", 0,
+	  "Write the run's settings, its outcome and the drives' statistics", 0 },
 	{}
 };
+
+static const char *parse_file_system(const char *text)
+{
+	static const char *const names[] = { "ext4", "xfs", "btrfs", "f2fs" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(text, names[i]))
+			return text;
+	refuse("--fs takes ext4, xfs, btrfs or f2fs, not '%s'", text);
+}
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	struct arguments *arguments = state->input;
-	struct guest *guest = &arguments->guest;
 
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &arguments->drive;
-		return 0;
-	case OPTION_VIA:
-		guest->via_nvme = is_second_of("--via", text, "module", "nvme");
-		return 0;
-	case OPTION_CLOCK:
-		guest->real_clock = is_second_of("--clock", text, "exact", "real");
-		return 0;
-	case OPTION_KERNEL:
-		guest->kernel = text;
-		return 0;
-	case OPTION_MEMORY:
-		guest->memory_bytes = parse_option_quantity("--memory", SSD_UNIT_BYTES, text);
-		if (guest->memory_bytes < 256 << 20)
-			refuse("--memory: a guest needs at least 256M, not %s", text);
-		return 0;
-	case OPTION_CPUS:
-		guest->cpus = parse_option_count("--cpus", text, 64);
-		return 0;
-	case OPTION_TIMEOUT:
-		guest->timeout_s = parse_option_count("--timeout", text, UINT32_MAX);
-		return 0;
-	default:
+	if (key == ARGP_KEY_INIT) {
+		state->child_inputs[0] = &arguments->guest;
+		state->child_inputs[1] = &arguments->drive;
+	} else if (key == OPTION_FS) {
+		arguments->guest.file_system = parse_file_system(text);
+	} else if (key == OPTION_FILE) {
+		add_words(&arguments->images, text);
+	} else if (key == OPTION_NO_STORE) {
+		arguments->guest.no_store = true;
+	} else if (key == OPTION_USER) {
+		arguments->guest.user = text;
+	} else if (key == OPTION_LOG) {
+		arguments->log.path = text;
+	} else if (key == OPTION_TRACE) {
+		arguments->trace.path = text;
+	} else if (key == OPTION_REPORT) {
+		arguments->report_path = text;
+	} else {
 		return ARGP_ERR_UNKNOWN;
 	}
+	return 0;
 }
 
 static const struct argp argp = {
 	.options = options,
 	.parser = parse_option,
-	.args_doc = "DRIVE... -- COMMAND...",
-	.doc = "Run a command as root in a throwaway guest that has the drives.\v"
+	.args_doc = "DRIVE... -- COMMAND...\nDRIVE...",
+	.doc = "Run a command, or a shell, as root in a throwaway guest that has the drives.\v"
 	       "The guest sees this machine's files, but only its changes to the current folder "
 	       "last. The first drive is $SSDEMU_DEV, and all are in $SSDEMU_DEVS. The output and "
 	       "the exit status are the command's.\n\n"
-	       "Example:\n"
-	       "  ssdemu run samsung-983-zet-480gb -- fio examples/latency.fio",
-	.children = drive_argp_children,
+	       "Examples:\n"
+	       "  ssdemu run samsung-983-zet-480gb -- fio examples/latency.fio\n"
+	       "  ssdemu run smartbuy-puls-512gb --fs xfs --mount-options discard",
+	.children = guest_argp_children,
 };
+
+static void check_arguments(const struct arguments *arguments)
+{
+	const struct guest *guest = &arguments->guest;
+	size_t drive_count = arguments->drive.operand_count;
+
+	if (!drive_count || (guest->command && !*guest->command))
+		refuse("run takes DRIVE... -- COMMAND...; see 'ssdemu run --help'");
+	if (!guest->command && !(isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)))
+		refuse("a shell needs a terminal; without one, run takes DRIVE... -- COMMAND...");
+	if (drive_count > GUEST_DRIVES_MAX)
+		refuse("a guest takes at most %d drives", GUEST_DRIVES_MAX);
+	if (arguments->images.count > drive_count)
+		refuse("there are more of --file than drives");
+	if (guest->mount_options && !guest->file_system)
+		refuse("--mount-options needs --fs");
+	if (guest->no_store && (guest->file_system || arguments->images.count))
+		refuse("--no-store keeps no data, so it takes neither --fs nor --file");
+}
+
+static void load_drives(struct arguments *arguments)
+{
+	struct guest *guest = &arguments->guest;
+
+	guest->drive_count = arguments->drive.operand_count;
+	for (size_t i = 0; i < guest->drive_count; i++)
+		guest->drives[i].profile = load_guest_profile(guest, arguments->drive.operands[i],
+							      &arguments->drive);
+}
+
+static void attach_images(struct guest *guest, const struct words *images)
+{
+	for (size_t i = 0; i < images->count; i++)
+		attach_image(&guest->drives[i], images->items[i]);
+	if (images->count && !guest->via_nvme && !guest->real_clock)
+		note("the module waits for an image as virtual time runs on; "
+		     "--via nvme keeps the timing exact");
+}
+
+/* io.csv for the first drive, io-1.csv for the second. */
+static char *numbered_path(const char *path, size_t index)
+{
+	const char *ending = strrchr(basename(path), '.') ?: strchr(path, '\0');
+
+	if (!index)
+		return format_text("%s", path);
+	return format_text("%.*s-%zu%s", (int)(ending - path), path, index, ending);
+}
+
+static void open_recording(struct recording *recording, size_t drive_count)
+{
+	for (size_t i = 0; recording->path && i < drive_count; i++) {
+		recording->paths[i] = numbered_path(recording->path, i);
+		recording->streams[i] = reserve_output(recording->paths[i]);
+	}
+}
+
+static void save_recording(const struct recording *recording, const struct guest *guest)
+{
+	for (size_t i = 0; recording->path && i < guest->drive_count; i++) {
+		FILE *rows = open_shared(shared_path(guest, "exchange/%zu.%s", i, recording->kind));
+
+		empty_output(recording->streams[i], recording->paths[i]);
+		if (rows) {
+			copy_rest(rows, recording->streams[i]);
+			fclose(rows);
+		} else {
+			note("the guest left no %s for %s", recording->kind, recording->paths[i]);
+		}
+		close_output(recording->streams[i], recording->paths[i]);
+	}
+}
 
 static int command_run(int argc, char **argv)
 {
-	static struct arguments arguments = {
-		.guest = { .kernel = "default",
-			   .memory_bytes = DEFAULT_MEMORY_BYTES,
-			   .cpus = 1,
-			   .timeout_s = DEFAULT_TIMEOUT_S },
-	};
+	static struct arguments arguments = { .log.kind = "log", .trace.kind = "trace" };
 	struct guest *guest = &arguments.guest;
-	int own_count = 1;
+	struct guest_outcome outcome;
+	FILE *report;
 
-	while (own_count < argc && strcmp(argv[own_count], "--") != 0)
-		own_count++;
-	argp_parse(&argp, own_count, argv, 0, NULL, &arguments);
-	if (!arguments.drive.operand_count || own_count + 1 >= argc)
-		refuse("run takes DRIVE... -- COMMAND...; see 'ssdemu run --help'");
-	if (arguments.drive.operand_count > GUEST_DRIVES_MAX)
-		refuse("a guest takes at most %d drives", GUEST_DRIVES_MAX);
-	if (guest->cpus > 1 && !guest->real_clock)
-		refuse("virtual time has one CPU; --cpus needs --clock real");
+	guest->command = parse_up_to_command(&argp, argc, argv, &arguments);
+	guest->wants_log = arguments.log.path;
+	guest->wants_trace = arguments.trace.path;
+	guest->wants_status = arguments.report_path;
+	check_arguments(&arguments);
+	load_drives(&arguments);
+	prepare_guest(guest);
+	attach_images(guest, &arguments.images);
+	create_shared_folder(guest);
 
-	guest->command = argv + own_count + 1;
-	for (; guest->drive_count < arguments.drive.operand_count; guest->drive_count++)
-		guest->profiles[guest->drive_count] = load_profile(
-			arguments.drive.operands[guest->drive_count], &arguments.drive);
-	return run_guest(guest);
+	/* Opened now, as the guest could put links in their places. */
+	open_recording(&arguments.log, guest->drive_count);
+	open_recording(&arguments.trace, guest->drive_count);
+	report = arguments.report_path ? reserve_output(arguments.report_path) : NULL;
+
+	outcome = run_guest(guest);
+	save_recording(&arguments.log, guest);
+	save_recording(&arguments.trace, guest);
+	if (report) {
+		empty_output(report, arguments.report_path);
+		print_json(report, describe_run(guest, outcome));
+		close_output(report, arguments.report_path);
+	}
+	return outcome.exit_status;
 }
 
 DEFINE_COMMAND("run", command_run, "run a command in a throwaway guest that has the drive")

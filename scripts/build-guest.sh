@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Usage: build-guest.sh SERIES
+# Usage: build-guest.sh SERIES [BUILD-FOLDER]
 # Assembles build/guest/SERIES, which `ssdemu run` boots: a kernel, its modules
 # with ours among them, and an initramfs that can reach the host's files.
 set -euo pipefail
@@ -8,6 +8,7 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 PATH=$PATH:/usr/sbin:/sbin
 
+build=${2:-$build}
 kernel=$build/kernels/$1
 guest=$build/guest/$1
 version=$(cat "$kernel/version")
@@ -18,7 +19,7 @@ link_modules() {
 	mkdir -p "$modules/extra"
 	ln -s "$(realpath "$kernel/modules/kernel")" "$modules/kernel"
 	cp "$kernel"/modules/modules.{builtin,builtin.modinfo,order} "$modules"
-	cp "$kernel/ssdemu/ssdemu.ko" "$modules/extra"
+	[ ! -e "$kernel/ssdemu" ] || cp "$kernel/ssdemu/ssdemu.ko" "$modules/extra"
 	depmod -b "$guest" "$version"
 }
 
@@ -43,13 +44,13 @@ make_initramfs() {
 	busybox=$(command -v busybox) || die "busybox is missing; it must be a static build"
 	! ldd "$busybox" >/dev/null 2>&1 || die "$busybox is not a static build"
 	rm -rf "$tree"
-	mkdir -p "$tree/bin" "$tree/modules"
+	mkdir -p "$tree"/{bin,modules,session}
 	cp "$busybox" "$tree/bin/busybox"
 	for applet in sh mkdir mount; do
 		ln -s busybox "$tree/bin/$applet"
 	done
-	install "$root/scripts/guest/init.sh" "$tree/init"
-	install "$root/scripts/guest/session.sh" "$tree"
+	install "$root"/scripts/guest/*.sh "$tree/session"
+	mv "$tree/session/init.sh" "$tree/init"
 	copy_boot_modules "$tree/modules"
 	(cd "$tree" && find . | cpio --quiet -o -H newc -R 0:0) >"$guest/initramfs.new"
 	mv "$guest/initramfs.new" "$guest/initramfs.cpio"

@@ -4,16 +4,26 @@
 #include <stdarg.h>
 #include <time.h>
 
+static char *make_printable(char *text)
+{
+	for (char *c = text; *c; c++)
+		if ((unsigned char)*c < ' ')
+			*c = '?';
+	return text;
+}
+
+char *printable_text(const char *text)
+{
+	return make_printable(format_text("%s", text));
+}
+
 __attribute__((format(printf, 1, 0))) static void report(const char *format, va_list args)
 {
 	char text[2048];
 
 	vsnprintf(text, sizeof(text), format, args);
 	/* Messages quote users' text, which must not steer the terminal. */
-	for (char *c = text; *c; c++)
-		if ((unsigned char)*c < ' ')
-			*c = '?';
-	fprintf(stderr, "ssdemu: %s\n", text);
+	fprintf(stderr, "ssdemu: %s\n", make_printable(text));
 }
 
 void note(const char *format, ...)

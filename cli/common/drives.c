@@ -22,7 +22,7 @@ static const struct argp_option options[] = {
 	{}
 };
 
-static void add_override(struct drive_arguments *arguments, const char *key, const char *value)
+void add_override(struct drive_arguments *arguments, const char *key, const char *value)
 {
 	arguments->overrides = grow(arguments->overrides, arguments->override_count,
 				    sizeof(struct override));

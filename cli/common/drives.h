@@ -22,6 +22,9 @@ struct drive_arguments {
 /* A child parser, whose input is a struct drive_arguments. */
 extern const struct argp_child drive_argp_children[];
 
+/* Of two for one key, the later wins. */
+void add_override(struct drive_arguments *arguments, const char *key, const char *value);
+
 /* The finished profile; @arguments may be NULL. Exits if it is bad. */
 struct ssd_profile *load_profile(const char *drive, const struct drive_arguments *arguments);
 

@@ -16,7 +16,7 @@ static void remember(FILE *stream)
 		opened_count++;
 }
 
-static void refuse_if_opened(const char *path)
+void refuse_if_opened(const char *path)
 {
 	struct stat file;
 
@@ -77,16 +77,33 @@ char *path_beside(const char *path, const char *name)
 	return format_text("%.*s%s", folder_length, path, name);
 }
 
-FILE *open_output(const char *path)
+static FILE *open_unused(const char *path, const char *mode)
 {
 	FILE *stream;
 
 	refuse_if_opened(path);
-	stream = fopen(path, "we");
+	stream = fopen(path, mode);
 	if (!stream)
 		refuse("%s: %s", path, strerror(errno));
 	remember(stream);
 	return stream;
+}
+
+FILE *open_output(const char *path)
+{
+	return open_unused(path, "we");
+}
+
+FILE *reserve_output(const char *path)
+{
+	return open_unused(path, "ae");
+}
+
+void empty_output(FILE *stream, const char *path)
+{
+	/* EINVAL is a pipe's or a terminal's answer. */
+	if (ftruncate(fileno(stream), 0) && errno != EINVAL)
+		fail("cannot write %s: %s", path, strerror(errno));
 }
 
 void close_output(FILE *stream, const char *path)

@@ -17,7 +17,12 @@ char *read_file(const char *path, size_t limit_bytes, const char *what, size_t *
 char *path_beside(const char *path, const char *name);
 
 /* Refuses a file that this process has already opened, so that none is lost. */
+void refuse_if_opened(const char *path);
+/* Does that first. */
 FILE *open_output(const char *path);
+/* Likewise, but the file keeps what it holds until empty_output(). */
+FILE *reserve_output(const char *path);
+void empty_output(FILE *stream, const char *path);
 void close_output(FILE *stream, const char *path);
 
 /* Refuses at once a @path that replace_file() would fail on after long work. */

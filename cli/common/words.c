@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "words.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -71,4 +72,13 @@ void print_shell_word(FILE *stream, const char *word)
 			fputc(*word, stream);
 	}
 	fputc('\'', stream);
+}
+
+size_t variable_name_length(const char *text)
+{
+	size_t length = 0;
+
+	while (text[length] == '_' || (length ? isalnum : isalpha)((unsigned char)text[length]))
+		length++;
+	return length;
 }

@@ -21,5 +21,7 @@ void free_words(struct words *words);
 
 /* Prints @word so that a POSIX shell reads it back as it is. */
 void print_shell_word(FILE *stream, const char *word);
+/* How much of the start of @text could be the name of a shell's variable. */
+size_t variable_name_length(const char *text);
 
 #endif

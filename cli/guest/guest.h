@@ -2,37 +2,85 @@
 /*
  * A throwaway guest. The host and the guest's init (scripts/guest/) share a
  * folder: the host puts the profiles and a "config" script there, and the guest
- * leaves the command's output and exit status.
+ * leaves the command's output, its exit status and what the drives recorded.
  */
 #ifndef CLI_GUEST_GUEST_H
 #define CLI_GUEST_GUEST_H
 
 #include <sys/types.h>
 
+#include "common/drives.h"
+#include "common/json.h"
 #include "common/words.h"
 
 #define GUEST_DRIVES_MAX 16
 
-struct guest {
-	struct ssd_profile *profiles[GUEST_DRIVES_MAX];
-	size_t drive_count;
-	char **command;
-	const char *kernel;
-	bool via_nvme, real_clock;
-	uint64_t memory_bytes, cpus, timeout_s;
-
-	char *kernel_folder, *shared_folder, *working_folder;
+struct guest_drive {
+	struct ssd_profile *profile;
+	char *image; /* the user's; NULL for a store that goes with the guest */
+	bool image_has_data;
 };
 
-/* supervise.c: returns the command's exit status. */
-int run_guest(struct guest *guest);
+struct guest {
+	struct guest_drive drives[GUEST_DRIVES_MAX];
+	size_t drive_count;
+	char **command; /* NULL for a shell on the terminal */
+	const char *kernel, *user, *file_system, *mount_options;
+	struct words environment, shares, kernel_arguments;
+	bool via_nvme, real_clock, no_store;
+	bool wants_log, wants_trace, wants_status;
+	uint64_t memory_bytes, cpus, timeout_s;
+
+	const char *qemu;
+	char *kernel_folder, *shared_folder, *working_folder;
+	bool with_kvm;
+};
+
+enum guest_end { GUEST_FINISHED, GUEST_STOPPED, GUEST_TIMED_OUT };
+
+struct guest_outcome {
+	enum guest_end end;
+	int exit_status; /* the command's if it finished; otherwise 1 */
+};
+
+/* options.c */
+/* Child parsers, whose inputs are a struct guest and a struct drive_arguments. */
+extern const struct argp_child guest_argp_children[];
+/* Parses what stands before "--", and returns the words after it; NULL if there is no "--". */
+char **parse_up_to_command(const struct argp *argp, int argc, char **argv, void *input);
+
+/* prepare.c */
+struct ssd_profile *load_guest_profile(const struct guest *guest, const char *drive,
+				       const struct drive_arguments *arguments);
+/* Makes @path if it is missing. */
+void attach_image(struct guest_drive *drive, const char *path);
+/* Finds QEMU, and finds or builds the kernel. Once is enough for any number of boots. */
+void prepare_guest(struct guest *guest);
 
 /* shared_folder.c */
 void create_shared_folder(struct guest *guest);
+/* This also happens at exit. */
+void remove_shared_folder(void);
 /* Valid until the next call. */
 PRINTF(2) const char *shared_path(const struct guest *guest, const char *format, ...);
+FILE *create_shared(const char *path);
+/* For reading; NULL unless @path is a plain file. */
+FILE *open_shared(const char *path);
+/* Copies what has been added to @from since the last time. */
+void copy_rest(FILE *from, FILE *to);
+
+/* config.c */
+void write_guest_config(const struct guest *guest);
 
 /* qemu_command.c */
-struct words qemu_command(const struct guest *guest, bool with_kvm);
+struct words qemu_command(const struct guest *guest);
+
+/* supervise.c: boots with the shared folder as it is, and says why if the command did not finish. */
+struct guest_outcome run_guest(const struct guest *guest);
+
+/* report.c */
+/* The version, the front end, the clock and the kernel. */
+void put_guest(json_object *parent, const struct guest *guest);
+json_object *describe_run(const struct guest *guest, struct guest_outcome outcome);
 
 #endif

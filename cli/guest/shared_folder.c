@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What the host hands to the guest. It is removed at exit. */
+/* The folder that the host and the guest share. */
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/drives.h"
+#include "common/child.h"
 #include "common/files.h"
 #include "guest.h"
 
@@ -32,51 +33,61 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 	return 0;
 }
 
-static void remove_folder(void)
+void remove_shared_folder(void)
 {
-	nftw(folder_to_remove, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	if (folder_to_remove)
+		nftw(folder_to_remove, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	free(folder_to_remove);
+	folder_to_remove = NULL;
 }
 
-static void print_variable(FILE *stream, const char *name, const char *value)
+FILE *create_shared(const char *path)
 {
-	fprintf(stream, "%s=", name);
-	print_shell_word(stream, value);
-	fputc('\n', stream);
+	FILE *stream = fopen(path, "we");
+
+	if (!stream)
+		fail("cannot make %s: %s", path, strerror(errno));
+	return stream;
 }
 
-static void write_config(const struct guest *guest)
+/* The guest can put anything there. */
+FILE *open_shared(const char *path)
 {
-	const char *path = shared_path(guest, "exchange/config");
-	FILE *stream = open_output(path);
+	int file = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	struct stat status;
 
-	print_variable(stream, "via", guest->via_nvme ? "nvme" : "module");
-	print_variable(stream, "kernel_folder", guest->kernel_folder);
-	print_variable(stream, "working_folder", guest->working_folder);
-	print_variable(stream, "host_path", getenv("PATH") ?: "/usr/bin:/bin");
-	fprintf(stream, "drive_count=%zu\nset --", guest->drive_count);
-	for (char **word = guest->command; *word; word++) {
-		fputc(' ', stream);
-		print_shell_word(stream, *word);
-	}
-	fputc('\n', stream);
-	close_output(stream, path);
+	if (file < 0)
+		return NULL;
+	if (!fstat(file, &status) && S_ISREG(status.st_mode))
+		return fdopen(file, "r");
+	close(file);
+	return NULL;
+}
+
+void copy_rest(FILE *from, FILE *to)
+{
+	char buffer[65536];
+	size_t count;
+
+	clearerr(from);
+	while ((count = fread(buffer, 1, sizeof(buffer), from)) && fwrite(buffer, count, 1, to))
+		;
+	fflush(to);
 }
 
 static void write_drive(const struct guest *guest, size_t index)
 {
+	const struct guest_drive *drive = &guest->drives[index];
 	const char *path = shared_path(guest, "exchange/%zu.drive", index);
-	FILE *stream = open_output(path);
+	FILE *stream = create_shared(path);
 
-	/* A bad state is better refused here than from within the guest. */
-	if (*guest->profiles[index]->settings.state_file)
-		free(create_drive(guest->profiles[index]));
-	print_profile(stream, guest->profiles[index]);
+	print_profile(stream, drive->profile);
 	close_output(stream, path);
-	if (!guest->via_nvme)
+	if (!guest->via_nvme || guest->no_store || drive->image)
 		return;
 	path = shared_path(guest, "%zu.img", index);
-	stream = open_output(path);
-	if (ftruncate(fileno(stream), (off_t)guest->profiles[index]->settings.size_bytes))
+	stream = create_shared(path);
+	if (ftruncate(fileno(stream), (off_t)drive->profile->settings.size_bytes))
 		fail("cannot make the sparse image %s: %s; set TMPDIR or --size", path,
 		     strerror(errno));
 	close_output(stream, path);
@@ -86,14 +97,18 @@ void create_shared_folder(struct guest *guest)
 {
 	char *pattern = format_text("%s/ssdemu-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 
+	if (!guest->shared_folder) {
+		defer_interrupts();
+		atexit(remove_shared_folder);
+	}
 	if (!mkdtemp(pattern) || !(guest->shared_folder = realpath(pattern, NULL)))
 		fail("cannot make %s: %s", pattern, strerror(errno));
 	free(pattern);
 	folder_to_remove = guest->shared_folder;
-	atexit(remove_folder);
-	if (mkdir(shared_path(guest, "exchange"), 0700))
-		fail("cannot make a folder in %s: %s", guest->shared_folder, strerror(errno));
-	write_config(guest);
+	if (mkdir(shared_path(guest, "exchange"), 0700) ||
+	    mkfifo(shared_path(guest, "console.in"), 0600))
+		fail("cannot make files in %s: %s", guest->shared_folder, strerror(errno));
+	write_guest_config(guest);
 	for (size_t i = 0; i < guest->drive_count; i++)
 		write_drive(guest, i);
 }

@@ -1,155 +1,138 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Boots the guest, passes its output on, and sees that it ends. */
-#include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/assets.h"
 #include "common/child.h"
+#include "common/files.h"
 #include "guest.h"
 
 #define POLL_US 20000
-/* Under a KVM that works a guest is up in about a second. */
-#define KVM_PROBE_S 6
-#define LOG_TAIL_BYTES 8000
-
-enum outcome { GUEST_ENDED, GUEST_TIMED_OUT, GUEST_DID_NOT_BOOT };
+#define DEFAULT_TIMEOUT_S 3600
+/* For a guest that is out of time to list its blocked tasks and hand over its logs. */
+#define GRACE_S 20
+#define LOG_TAIL_BYTES 16000
 
 struct relay {
 	const char *name;
-	FILE *to;
-	int from;
+	FILE *to, *from;
 };
 
-/* The guest can put anything in the shared folder, so take only plain files. */
-static int open_shared(const struct guest *guest, const char *name)
-{
-	int file = open(shared_path(guest, "%s", name),
-			O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	struct stat status;
-
-	if (file >= 0 && (fstat(file, &status) || !S_ISREG(status.st_mode))) {
-		close(file);
-		return -1;
-	}
-	return file;
-}
-
-static void copy_rest(int from, FILE *to)
-{
-	char buffer[65536];
-	ssize_t count;
-
-	while ((count = read(from, buffer, sizeof(buffer))) > 0 && fwrite(buffer, count, 1, to))
-		;
-	fflush(to);
-}
+struct boot {
+	const struct guest *guest;
+	pid_t qemu;
+	struct relay relays[2];
+};
 
 static void relay_output(const struct guest *guest, struct relay *relay)
 {
-	if (relay->from < 0)
-		relay->from = open_shared(guest, relay->name);
-	if (relay->from >= 0)
+	if (!relay->from)
+		relay->from = open_shared(shared_path(guest, "%s", relay->name));
+	if (relay->from)
 		copy_rest(relay->from, relay->to);
 }
 
-static void show_log_tail(const struct guest *guest, const char *name)
+/* Returns whether QEMU ended within the time. */
+static bool wait_for_end(struct boot *boot, double seconds)
 {
-	int file = open_shared(guest, name);
+	for (double end_s = wall_time_s() + seconds; wall_time_s() < end_s; usleep(POLL_US)) {
+		bool ended = reap_child(boot->qemu);
 
-	if (file < 0)
-		return;
-	lseek(file, -LOG_TAIL_BYTES, SEEK_END);
-	copy_rest(file, stderr);
-	close(file);
+		for (size_t i = 0; i < ARRAY_SIZE(boot->relays); i++)
+			relay_output(boot->guest, &boot->relays[i]);
+		check_interrupt(ended ? 0 : boot->qemu);
+		if (ended)
+			return true;
+	}
+	return false;
 }
 
-static enum outcome supervise(const struct guest *guest, bool with_kvm)
+static void start_qemu(struct boot *boot)
 {
-	struct relay relays[] = { { "exchange/stdout", stdout, -1 },
-				  { "exchange/stderr", stderr, -1 } };
-	struct words command = qemu_command(guest, with_kvm);
-	pid_t qemu = start_child(command.items, shared_path(guest, "qemu.log"));
-	double started_s = wall_time_s();
+	const struct guest *guest = boot->guest;
+	struct words command = qemu_command(guest);
+	const char *path = shared_path(guest, "console.out");
 
+	close_output(create_shared(path), path);
+	boot->qemu = (guest->command ? start_child :
+				       start_child_on_terminal)(command.items,
+								shared_path(guest, "qemu.log"));
 	free_words(&command);
-	for (;; usleep(POLL_US)) {
-		bool ended = reap_child(qemu);
-		bool unproven = with_kvm && access(shared_path(guest, "exchange/booted"), F_OK);
-		double elapsed_s = wall_time_s() - started_s;
+}
 
-		for (size_t i = 0; i < ARRAY_SIZE(relays); i++)
-			relay_output(guest, &relays[i]);
-		check_interrupt(ended ? 0 : qemu);
-		if (ended)
-			return unproven ? GUEST_DID_NOT_BOOT : GUEST_ENDED;
-		if (elapsed_s > (unproven ? KVM_PROBE_S : (double)guest->timeout_s)) {
-			kill_child(qemu);
-			return unproven ? GUEST_DID_NOT_BOOT : GUEST_TIMED_OUT;
-		}
-	}
+/* Any line on the console asks that of the guest. */
+static void stop_guest(struct boot *boot)
+{
+	int console = open(shared_path(boot->guest, "console.in"), O_WRONLY | O_NONBLOCK);
+	bool asked = console >= 0 &&
+		     !access(shared_path(boot->guest, "exchange/listening"), F_OK) &&
+		     write(console, "\n", 1) == 1;
+
+	if (!asked || !wait_for_end(boot, GRACE_S))
+		kill_child(boot->qemu);
+	if (console >= 0)
+		close(console);
+}
+
+/* Returns whether the guest ended within the time. */
+static bool supervise(const struct guest *guest, double limit_s)
+{
+	struct boot boot = {
+		.guest = guest,
+		.relays = { { "exchange/stdout", stdout }, { "exchange/stderr", stderr } },
+	};
+	bool ended;
+
+	start_qemu(&boot);
+	ended = wait_for_end(&boot, limit_s);
+	if (!ended)
+		stop_guest(&boot);
+	for (size_t i = 0; i < ARRAY_SIZE(boot.relays); i++)
+		if (boot.relays[i].from)
+			fclose(boot.relays[i].from);
+	return ended;
 }
 
 /* Returns -1 if the command did not finish. */
 static int read_exit_status(const struct guest *guest)
 {
-	int file = open_shared(guest, "exchange/status");
-	char text[8] = "", *end;
+	FILE *file = open_shared(shared_path(guest, "exchange/status"));
+	char text[8], *end = NULL;
 	long status;
 
-	if (file < 0)
+	if (!file)
 		return -1;
-	status = read(file, text, sizeof(text) - 1) > 0 ? strtol(text, &end, 10) : -1;
-	close(file);
-	return status >= 0 && status <= 255 && *end == '\n' ? (int)status : -1;
+	status = fgets(text, sizeof(text), file) ? strtol(text, &end, 10) : -1;
+	fclose(file);
+	return status >= 0 && status <= 255 && end > text && *end == '\n' ? (int)status : -1;
 }
 
-static void find_folders(struct guest *guest)
+static void show_log_tail(const struct guest *guest, const char *name)
 {
-	char *name = format_text("guest/%s/initramfs.cpio", guest->kernel);
+	FILE *file = open_shared(shared_path(guest, "%s", name));
 
-	guest->kernel_folder = find_asset(name);
-	free(name);
-	if (!guest->kernel_folder && !strcmp(guest->kernel, "default"))
-		fail("the guest is not built; run 'make guest'");
-	if (!guest->kernel_folder)
-		refuse("no guest has kernel %s; run 'make guest KERNEL=%s'", guest->kernel,
-		       guest->kernel);
-	*strrchr(guest->kernel_folder, '/') = '\0';
-
-	guest->working_folder = getcwd(NULL, 0);
-	if (!guest->working_folder)
-		fail("cannot tell the current folder: %s", strerror(errno));
-	if (!strcmp(guest->working_folder, "/"))
-		refuse("the guest may write to the current folder, so that cannot be /");
+	if (!file)
+		return;
+	fseek(file, -LOG_TAIL_BYTES, SEEK_END);
+	copy_rest(file, stderr);
+	fclose(file);
 }
 
-int run_guest(struct guest *guest)
+struct guest_outcome run_guest(const struct guest *guest)
 {
-	enum outcome outcome = GUEST_DID_NOT_BOOT;
-	int status;
+	double limit_s = (double)guest->timeout_s ?: guest->command ? DEFAULT_TIMEOUT_S : INFINITY;
+	bool timed_out = !supervise(guest, limit_s);
+	int status = read_exit_status(guest);
 
-	find_folders(guest);
-	defer_interrupts();
-	create_shared_folder(guest);
-	/* /dev/kvm may open and still not run a guest, as in some nested set-ups. */
-	if (guest->real_clock && !access("/dev/kvm", R_OK | W_OK))
-		outcome = supervise(guest, true);
-	if (outcome == GUEST_DID_NOT_BOOT) {
-		if (guest->real_clock)
-			note("KVM does not work here, so the guest is emulated and its timing is rough");
-		outcome = supervise(guest, false);
-	}
-
-	status = read_exit_status(guest);
-	if (outcome == GUEST_ENDED && status >= 0)
-		return status;
-	show_log_tail(guest, "console");
+	if (!timed_out && status >= 0)
+		return (struct guest_outcome){ GUEST_FINISHED, status };
+	show_log_tail(guest, "console.out");
 	show_log_tail(guest, "qemu.log");
-	if (outcome == GUEST_TIMED_OUT)
-		fail("the guest was ended after %" PRIu64 " s; --timeout allows more",
-		     guest->timeout_s);
-	fail("the guest stopped before its command finished");
+	if (timed_out)
+		note("the guest was ended after %.0f s; --timeout allows more", limit_s);
+	else
+		note("the guest stopped before its command finished");
+	return (struct guest_outcome){ timed_out ? GUEST_TIMED_OUT : GUEST_STOPPED, EXIT_FAILURE };
 }

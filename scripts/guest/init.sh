@@ -13,7 +13,7 @@ mkdir -p /proc /dev /scratch /new
 mount -t proc proc /proc
 mount -t devtmpfs dev /dev
 for module in /modules/*.ko; do
-	insmod "$module"
+	[ ! -e "$module" ] || insmod "$module"
 done
 
 mount_share root /host ro,cache=loose
@@ -24,6 +24,6 @@ mount -t overlay -o lowerdir=/host,upperdir=/scratch/upper,workdir=/scratch/work
 mkdir -p /new/run/ssdemu
 mount -t tmpfs ssdemu /new/run/ssdemu
 mount_share exchange /new/run/ssdemu/exchange cache=none
-: >/new/run/ssdemu/exchange/booted
-cp /bin/busybox /session.sh /new/run/ssdemu
+uname -r >/new/run/ssdemu/exchange/release
+cp /bin/busybox /session/* /new/run/ssdemu
 exec switch_root /new /run/ssdemu/busybox sh /run/ssdemu/session.sh

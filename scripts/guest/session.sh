@@ -2,19 +2,36 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The guest's first process once it has the host's files: attaches the drives,
 # runs the user's command and powers off. Bare commands here are BusyBox's.
+# shellcheck disable=SC2154 # the host's config (cli/guest/config.c) sets the variables
 set -eu
 trap '/run/ssdemu/busybox poweroff -f -n' EXIT
 
-exchange=/run/ssdemu/exchange
-via='' kernel_folder='' working_folder='' host_path='' drive_count=''
+own=/run/ssdemu
+exchange=$own/exchange
+records=$own/records
+mount_point=$own/mnt
+terminal_size=''
 # shellcheck source=/dev/null
 . $exchange/config
+# shellcheck source=scripts/guest/drives.sh
+. $own/drives.sh
+command_path=$own/bin:$host_path:/usr/local/sbin:/usr/sbin:/sbin
+PATH=$own/bin:$PATH
+
+mount_share() {
+	mkdir -p "$2"
+	mount -t 9p -o trans=virtio,version=9p2000.L,msize=512000,cache=mmap "$1" "$2"
+}
+
+sync_share() {
+	sync -f "$2" || true
+}
 
 mount_system() {
-	/run/ssdemu/busybox mount -t proc proc /proc
+	$own/busybox mount -t proc proc /proc
 	mount -t sysfs sys /sys
 	mount -t devtmpfs dev /dev
-	mkdir -p /dev/pts /dev/shm
+	mkdir -p /dev/pts /dev/shm $records
 	mount -t devpts pts /dev/pts
 	mount -t tmpfs shm /dev/shm
 	ln -s /proc/self/fd /dev/fd
@@ -22,8 +39,7 @@ mount_system() {
 	ln -s fd/1 /dev/stdout
 	ln -s fd/2 /dev/stderr
 	ip link set lo up
-	mkdir -p "$working_folder"
-	mount -t 9p -o trans=virtio,version=9p2000.L,msize=512000,cache=mmap work "$working_folder"
+	hostname localhost
 }
 
 # The host's modprobe then finds the guest kernel's modules, ours among them.
@@ -33,68 +49,109 @@ provide_modules() {
 	mount --bind "$kernel_folder$modules" "$modules"
 }
 
+# In memory and run once, so that a fault strikes when it is asked for, and not
+# after virtual time has leapt over the loading of the tool.
+provide_tool() {
+	mkdir $own/bin
+	cp "$tool" $own/bin/ssdemu
+	chmod 755 $own/bin/ssdemu
+	mv $own/ssdemu-fs.sh $own/bin/ssdemu-fs
+	ssdemu --version >/dev/null
+}
+
 host_command() {
-	/usr/bin/env PATH="$host_path:/usr/local/sbin:/usr/sbin:/sbin" "$@"
+	/usr/bin/env PATH="$command_path" "$@"
 }
 
-attach_module_drives() {
-	profiles=$(seq -s , 0 $((drive_count - 1)) | sed "s|[0-9][0-9]*|$exchange/&.drive|g")
-	host_command modprobe ssdemu "model=$profiles"
-	devices=$(seq -s ' ' 0 $((drive_count - 1)) | sed 's|[0-9][0-9]*|/dev/ssdemu&|g')
+provide_file_system() {
+	$keep_file_system || host_command ssdemu-fs make "$file_system" "${devices%% *}" || return
+	host_command ssdemu-fs mount "$file_system" "${devices%% *}" $mount_point "$mount_options" || return
+	$keep_file_system || chown "$uid:$gid" $mount_point
 }
 
-# Controllers are probed in parallel, so tell them apart by their serial numbers.
-nvme_device() {
-	for _ in $(seq 600); do
-		for disk in /sys/block/nvme*; do
-			if grep -qsx "ssdemu$1 *" "$disk/device/serial" && [ -b "/dev/${disk##*/}" ]; then
-				echo "/dev/${disk##*/}"
-				return
-			fi
-		done
-		sleep 0.05
-	done
-	echo "NVMe drive $1 did not appear" >&2
-	return 1
+# The user is no barrier in a throwaway guest: the drives and their controls stay within reach.
+hand_over_drives() {
+	# shellcheck disable=SC2086 # a list
+	chown "$uid:$gid" $devices /dev/ttyS1
+	chmod u+s $own/bin/ssdemu
 }
 
-attach_nvme_drives() {
-	host_command modprobe nvme
-	devices=
-	for index in $(seq 0 $((drive_count - 1))); do
-		devices="${devices:+$devices }$(nvme_device "$index")"
-	done
+# A line on the console means that time is up. The kernel's log then shows what hangs.
+listen_for_stop() {
+	: >$exchange/listening
+	read -r _ </dev/console
+	: >$own/stopped
+	dmesg -n 7
+	echo w >/proc/sysrq-trigger || true
+	# If the command is over, something that it left behind holds the pipes.
+	# shellcheck disable=SC2086 # a list
+	kill -KILL "$(cat $own/command.pid)" 2>/dev/null || kill $relays
+}
+
+# Run in a subshell, which can be killed however stuck the command is.
+run_command() {
+	read -r pid _ </proc/self/stat
+	echo "$pid" >$own/command.pid
+	cd "$working_folder" || exit
+	export HOME="$home" USER="$user" LOGNAME="$user" SSDEMU_DEV="${devices%% *}" SSDEMU_DEVS="$devices"
+	[ -z "$file_system" ] || export SSDEMU_MNT=$mount_point
+	set -- /usr/bin/env "$@"
+	[ "$uid" = 0 ] || set -- setpriv --reuid "$uid" --regid "$gid" --init-groups "$@"
+	[ -z "$terminal_size" ] || set -- $own/busybox setsid -c /usr/bin/env 'PS1=ssdemu:\w\$ ' "$@"
+	host_command "$@" || exit
 }
 
 # Through pipes, so that a command that reopens /dev/stdout truncates nothing.
-run_command() {
-	mkfifo -m 666 /run/ssdemu/stdout /run/ssdemu/stderr
-	/run/ssdemu/busybox cat /run/ssdemu/stdout >$exchange/stdout &
-	stdout_relay=$!
-	/run/ssdemu/busybox cat /run/ssdemu/stderr >$exchange/stderr &
-	stderr_relay=$!
-	status=0
-	(
-		cd "$working_folder"
-		export HOME=/root SSDEMU_DEV="${devices%% *}" SSDEMU_DEVS="$devices"
-		# Not env's own argument, which could be mistaken for an assignment.
-		# shellcheck disable=SC2016 # expanded by the inner shell
-		host_command /bin/sh -c 'exec "$@"' ssdemu "$@"
-	) </dev/null >/run/ssdemu/stdout 2>/run/ssdemu/stderr || status=$?
+open_pipes() {
+	mkfifo -m 666 $own/stdout $own/stderr
+	$own/busybox cat $own/stdout >$exchange/stdout &
+	relays=$!
+	$own/busybox cat $own/stderr >$exchange/stderr &
+	relays="$relays $!"
+}
 
-	# What the command left running would hold the pipes open.
+work() {
+	[ -z "$file_system" ] || provide_file_system || return
+	start_recording
+	if [ -n "$terminal_size" ]; then
+		# shellcheck disable=SC2086 # a list
+		(stty 115200 $terminal_size && run_command "$@") <>/dev/ttyS1 >&0 2>&0
+	else
+		(run_command "$@")
+	fi
+}
+
+# What the command left running would hold the pipes open.
+end_leftovers() {
 	for process in /proc/[0-9]*; do
-		case ${process#/proc/} in
-		1 | "$stdout_relay" | "$stderr_relay") ;;
+		case " 1 $relays $listener " in
+		*" ${process#/proc/} "*) ;;
 		*) kill -KILL "${process#/proc/}" 2>/dev/null || true ;;
 		esac
 	done
-	wait "$stdout_relay" "$stderr_relay" || true
-	sync -f "$working_folder" || true
-	echo $status >$exchange/status
+	# shellcheck disable=SC2086 # a list
+	wait $relays || true
 }
 
 mount_system
 provide_modules
+provide_tool
+for_each_share mount_share
 "attach_${via}_drives"
-run_command "$@"
+[ "$uid" = 0 ] || hand_over_drives
+open_pipes
+listen_for_stop &
+listener=$!
+
+status=0 recorders=''
+work "$@" </dev/null >$own/stdout 2>$own/stderr || status=$?
+finish_recording
+[ -e $own/stopped ] || end_leftovers
+for_each_share sync_share
+[ ! -e $own/stopped ] || exit
+if [ "$image_count" != 0 ]; then
+	! grep -q " $mount_point " /proc/mounts || umount $mount_point || true
+	# Twice: the first fills the cache of the module's image.
+	sync && sync
+fi
+echo $status >$exchange/status

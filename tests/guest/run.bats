@@ -6,6 +6,7 @@
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
 setup() {
+	kernel=$repository/build/kernels/default
 	mkdir "$BATS_TEST_TMPDIR/it's here, really" "$BATS_TEST_TMPDIR/tmp"
 	cd "$BATS_TEST_TMPDIR/it's here, really" || return
 	export TMPDIR=$BATS_TEST_TMPDIR/tmp
@@ -13,6 +14,21 @@ setup() {
 
 teardown() {
 	[ -z "$(ls -A "$TMPDIR")" ]
+}
+
+# await PATTERN: on the terminal's screen
+await() {
+	until grep -qs "$1" screen; do
+		kill -0 "$terminal"
+		sleep 0.2
+	done
+}
+
+unpack_module() {
+	case $1 in
+	*.zst) zstd -dc "$1" ;;
+	*) xz -dcf "$1" ;;
+	esac
 }
 
 @test "run returns the command's output and status alone, and keeps only the current folder" {
@@ -39,14 +55,92 @@ teardown() {
 	contains "$output" "the guest was ended after 1 s"
 }
 
-@test "a signal leaves no process behind" {
-	ssdemu run --timeout 60 samsung-960-evo-1tb -- sleep infinity 3>&- &
-	tool=$!
-	until read -r qemu <"/proc/$tool/task/$tool/children" || [ -n "$qemu" ]; do
-		sleep 0.1
+# On the host's clock a guest that hangs is idle.
+@test "a guest that hangs fails the run, shows the blocked task and keeps its records" {
+	run -1 ssdemu run --timeout 90 --clock real samsung-960-evo-1tb --size 1G --fs ext4 --report report.json \
+		--log log.csv -- sh -c 'fsfreeze --freeze $SSDEMU_MNT; mkdir $SSDEMU_MNT/stuck'
+	contains "$output" "task:mkdir"
+	contains "$output" "Power down"
+	contains "$output" "the guest was ended after 90 s"
+	jq -e '.outcome == "timed-out" and .exit_status == 1 and .drives[0].status.writes > 0' report.json
+	csv_json log.csv | jq -e 'length > 1'
+}
+
+@test "Ctrl-C and other signals leave no process behind" {
+	for signal in INT TERM; do
+		ssdemu run --timeout 60 samsung-960-evo-1tb -- sleep infinity 3>&- &
+		tool=$! qemu='' status=0
+		until read -r qemu <"/proc/$tool/task/$tool/children" || [ -n "$qemu" ]; do
+			sleep 0.1
+		done
+		kill -$signal $tool
+		wait $tool || status=$?
+		[ "$status" = $((128 + $(kill -l $signal))) ]
+		[ ! -e "/proc/$qemu" ]
 	done
-	kill -TERM $tool
-	wait $tool || status=$?
-	[ "$status" = 143 ]
-	[ ! -e "/proc/$qemu" ]
+}
+
+@test "with no command, run gives a shell in which Ctrl-C ends only the job" {
+	mkfifo keys
+	script -qec 'stty rows 31 cols 97; stty -g >before; ssdemu run --timeout 300 samsung-960-evo-1tb; echo $? >status; stty -g >after' \
+		screen --flush <keys >/dev/null 3>&- &
+	terminal=$!
+	exec 8>keys
+	await 'ssdemu:'
+	printf '%s\n' 'echo "<$SSDEMU_DEV $(stty size)>"; sh -c "echo wait\ing; exec sleep infinity"' >&8
+	await 'waiting'
+	printf '\003' >&8
+	await '\^C'
+	printf 'exit 5\n' >&8
+	wait $terminal
+	contains "$(cat screen)" '</dev/ssdemu0 31 97>'
+	[ "$(cat status)" = 5 ]
+	cmp before after
+}
+
+@test "run refuses bad options before it boots, and harms no file" {
+	drive=samsung-960-evo-1tb
+	refused "a shell needs a terminal" ssdemu run $drive
+	refused "not 'zfs'" ssdemu run $drive --fs zfs -- true
+	refused "--mount-options needs --fs" ssdemu run $drive --mount-options discard -- true
+	refused "no user 'no such'" ssdemu run $drive --user 'no such' -- true
+	refused "NAME or NAME=VALUE" ssdemu run $drive --env 'a b=c' -- true
+	refused "UNSET_HERE is not set" ssdemu run $drive --env UNSET_HERE -- true
+	refused "missing: No such file" ssdemu run $drive --share missing -- true
+	refused "cannot be /" ssdemu run $drive --share / -- true
+	refused "more of --file than drives" ssdemu run $drive --file a --file b -- true
+	refused "will not overwrite" ssdemu run $drive $drive --size 1G --file a --file a -- true
+	refused "will not overwrite" ssdemu run $drive --size 1G --file a --report a -- true
+	echo precious >notes
+	refused "notes holds data" ssdemu run $drive --file notes -- true
+	refused "No such file" ssdemu run $drive --log notes --trace missing/trace.csv -- true
+	[ "$(cat notes)" = precious ]
+}
+
+@test "run names the options that a kernel tree lacks" {
+	refused "has no .config" ssdemu run samsung-960-evo-1tb --kernel . -- true
+	grep -vE 'CONFIG_(9P_FS|XFS_FS|BLK_DEV_NVME|CONFIGFS_FS)=' "$kernel/headers/.config" >.config
+	refused "lacks CONFIG_9P_FS CONFIG_CONFIGFS_FS" ssdemu run samsung-960-evo-1tb --kernel . -- true
+	refused "lacks CONFIG_9P_FS CONFIG_BLK_DEV_NVME CONFIG_XFS_FS" \
+		ssdemu run samsung-960-evo-1tb --kernel . --via nvme --fs xfs -- true
+}
+
+# Compiling a kernel takes too long, so the distribution's is laid out as its tree was.
+@test "run builds the module against a kernel tree, and boots that" {
+	export SSDEMU_CACHE=$BATS_TEST_TMPDIR/cache
+	tree=$BATS_TEST_TMPDIR/linux
+	cp -rsL "$kernel/headers/" "$tree"
+	mkdir -p "$tree/arch/x86/boot"
+	cp "$kernel/vmlinuz" "$tree/arch/x86/boot/bzImage"
+	cp "$kernel"/modules/modules.builtin{,.modinfo} "$tree"
+	for module in $(modprobe -d "$repository/build/guest/default" -S "$(cat "$kernel/version")" -C /dev/null \
+		--show-depends -a virtio_pci 9pnet_virtio 9p overlay configfs | awk '!seen[$2]++ && $1 == "insmod" { print $2 }'); do
+		name=${module##*/}
+		unpack_module "$module" >"$tree/${name%%.*}.ko"
+		echo "${name%%.*}.o" >>"$tree/modules.order"
+	done
+	run -0 --separate-stderr ssdemu run --timeout 300 samsung-960-evo-1tb --kernel "$tree" -- \
+		sh -c 'test -b $SSDEMU_DEV && ls /lib/modules/$(uname -r)/kernel'
+	contains "$stderr" "Building the module"
+	[ "$output" = "$(sed 's/o$/ko/' "$tree/modules.order" | sort)" ]
 }

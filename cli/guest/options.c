@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The options of every command that boots a throwaway guest. */
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "guest.h"
+
+#define DEFAULT_MEMORY_BYTES (UINT64_C(4) << 30)
+/* With the drives, they must fit on one PCI bus. */
+#define SHARES_MAX 8
+
+enum {
+	OPTION_VIA = 0x200,
+	OPTION_CLOCK,
+	OPTION_KERNEL,
+	OPTION_APPEND,
+	OPTION_MEMORY,
+	OPTION_CPUS,
+	OPTION_TIMEOUT,
+	OPTION_ENV,
+	OPTION_SHARE,
+	OPTION_MOUNT_OPTIONS,
+};
+
+static const struct argp_option options[] = {
+	{ "via", OPTION_VIA, "module|nvme", 0, "The front end (default: module)", 0 },
+	{ "clock", OPTION_CLOCK, "exact|real", 0,
+	  "Virtual time, the same on every machine (the default), or the host's time", 0 },
+	{ "kernel", OPTION_KERNEL, "SERIES|TREE", 0,
+	  "The guest's kernel: a series such as 6.12, or the path of a built tree", 0 },
+	{ "append", OPTION_APPEND, "TEXT", 0, "Add to the kernel's command line; may be repeated",
+	  0 },
+	{ "memory", OPTION_MEMORY, "SIZE", 0,
+	  "The guest's memory (default: 4G); the module keeps data in up to half of it", 0 },
+	{ "cpus", OPTION_CPUS, "NUMBER", 0, "The guest's CPUs (default: 1); more need --clock real",
+	  0 },
+	{ "timeout", OPTION_TIMEOUT, "SECONDS", 0,
+	  "End a guest after this much of the host's time (default: 3600; none for a shell)", 0 },
+	{ "env", OPTION_ENV, "NAME[=VALUE]", 0,
+	  "Set a variable, or pass on this machine's; may be repeated", 0 },
+	{ "share", OPTION_SHARE, "FOLDER", 0,
+	  "Let the guest's changes to this folder last too; may be repeated", 0 },
+	{ "mount-options", OPTION_MOUNT_OPTIONS, "OPTION,...", 0,
+	  "Mount the drive's file system with these", 0 },
+	{}
+};
+
+static void add_variable(struct guest *guest, const char *text)
+{
+	size_t name_length = variable_name_length(text);
+
+	if (!name_length || (text[name_length] && text[name_length] != '='))
+		refuse("--env takes NAME or NAME=VALUE, not '%s'", text);
+	if (text[name_length])
+		add_words(&guest->environment, text);
+	else if (getenv(text))
+		add_word(&guest->environment, "%s=%s", text, getenv(text));
+	else
+		refuse("--env: %s is not set here", text);
+}
+
+static void add_share(struct guest *guest, const char *path)
+{
+	char *folder = realpath(path, NULL);
+	struct stat status;
+
+	if (!folder || stat(folder, &status))
+		refuse("--share: %s: %s", path, strerror(errno));
+	if (!S_ISDIR(status.st_mode))
+		refuse("--share: %s is not a folder", path);
+	if (!strcmp(folder, "/"))
+		refuse("--share: the guest may write to the folder, so that cannot be /");
+	if (guest->shares.count == SHARES_MAX)
+		refuse("a guest takes at most %d of --share", SHARES_MAX);
+	add_words(&guest->shares, folder);
+	free(folder);
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+	struct guest *guest = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		guest->kernel = "default";
+		guest->memory_bytes = DEFAULT_MEMORY_BYTES;
+		guest->cpus = 1;
+		return 0;
+	case OPTION_VIA:
+		guest->via_nvme = is_second_of("--via", text, "module", "nvme");
+		return 0;
+	case OPTION_CLOCK:
+		guest->real_clock = is_second_of("--clock", text, "exact", "real");
+		return 0;
+	case OPTION_KERNEL:
+		guest->kernel = text;
+		return 0;
+	case OPTION_APPEND:
+		add_words(&guest->kernel_arguments, text);
+		return 0;
+	case OPTION_MEMORY:
+		guest->memory_bytes = parse_option_quantity("--memory", SSD_UNIT_BYTES, text);
+		if (guest->memory_bytes < 256 << 20)
+			refuse("--memory: a guest needs at least 256M, not %s", text);
+		return 0;
+	case OPTION_CPUS:
+		guest->cpus = parse_option_count("--cpus", text, 64);
+		return 0;
+	case OPTION_TIMEOUT:
+		guest->timeout_s = parse_option_count("--timeout", text, UINT32_MAX);
+		return 0;
+	case OPTION_ENV:
+		add_variable(guest, text);
+		return 0;
+	case OPTION_SHARE:
+		add_share(guest, text);
+		return 0;
+	case OPTION_MOUNT_OPTIONS:
+		guest->mount_options = text;
+		return 0;
+	case ARGP_KEY_SUCCESS:
+		if (guest->cpus > 1 && !guest->real_clock)
+			refuse("virtual time has one CPU; --cpus needs --clock real");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp guest_argp = { .options = options, .parser = parse_option };
+
+/* Without a parser of its own, an argp would not hand its input down. */
+static error_t pass_input_on(int key, char *text, struct argp_state *state)
+{
+	if (key == ARGP_KEY_INIT)
+		state->child_inputs[0] = state->input;
+	return ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp drives_argp = { .parser = pass_input_on, .children = drive_argp_children };
+
+const struct argp_child guest_argp_children[] = { { &guest_argp, 0, "The guest:", 1 },
+						  { &drives_argp, 0, "", 2 },
+						  {} };
+
+char **parse_up_to_command(const struct argp *argp, int argc, char **argv, void *input)
+{
+	int own_count = 1;
+
+	while (own_count < argc && strcmp(argv[own_count], "--") != 0)
+		own_count++;
+	argp_parse(argp, own_count, argv, 0, NULL, input);
+	return own_count < argc ? argv + own_count + 1 : NULL;
+}

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What a guest needs before it boots: its profiles, its images and its kernel. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/assets.h"
+#include "common/child.h"
+#include "common/files.h"
+#include "guest.h"
+#include "kvm.h"
+
+#define UNDO_LOG_BYTES (64 << 20)
+
+/* So that the power can be cut. The module's logs must leave a small guest room to work. */
+static void default_undo_log(const struct guest *guest, struct ssd_profile *profile)
+{
+	const struct ssd_key *key = ssd_find_key("undo_log");
+	uint64_t most_bytes = guest->memory_bytes / 4 / GUEST_DRIVES_MAX;
+
+	if (profile->origins[key - ssd_keys].evidence >= SSD_GIVEN)
+		return;
+	profile->origins[key - ssd_keys].evidence = SSD_GIVEN;
+	profile->settings.undo_log_bytes = guest->via_nvme ? UNDO_LOG_BYTES :
+							     MIN(UNDO_LOG_BYTES, most_bytes);
+}
+
+struct ssd_profile *load_guest_profile(const struct guest *guest, const char *drive,
+				       const struct drive_arguments *arguments)
+{
+	struct ssd_profile *profile = load_profile(drive, arguments);
+
+	default_undo_log(guest, profile);
+	/* A bad state is better refused here than from within the guest. */
+	if (*profile->settings.state_file)
+		free(create_drive(profile));
+	return profile;
+}
+
+void attach_image(struct guest_drive *drive, const char *path)
+{
+	uint64_t drive_bytes = drive->profile->settings.size_bytes;
+	int file = open(path, O_RDWR | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666);
+	struct stat status;
+
+	if (file < 0 || fstat(file, &status))
+		refuse("--file: %s: %s", path, strerror(errno));
+	if (!S_ISREG(status.st_mode))
+		refuse("--file: %s is not a plain file", path);
+	refuse_if_opened(path);
+	drive->image_has_data = lseek(file, 0, SEEK_DATA) >= 0 || errno != ENXIO;
+	if ((uint64_t)status.st_size < drive_bytes && drive->image_has_data)
+		refuse("--file: %s holds data, and has %jd bytes where the drive has %" PRIu64
+		       "; --size shrinks the drive",
+		       path, (intmax_t)status.st_size, drive_bytes);
+	if ((uint64_t)status.st_size < drive_bytes && ftruncate(file, (off_t)drive_bytes))
+		fail("cannot lengthen %s: %s; --size shrinks the drive", path, strerror(errno));
+	close(file);
+	drive->image = realpath(path, NULL);
+	if (!drive->image)
+		fail("%s: %s", path, strerror(errno));
+	/* So that no output overwrites it. */
+	fclose(open_input(drive->image));
+}
+
+static char *find_built_kernel(const char *series)
+{
+	char *name = format_text("guest/%s/initramfs.cpio", series), *folder = find_asset(name);
+
+	free(name);
+	if (!folder && !strcmp(series, "default"))
+		fail("the guest is not built; run 'make guest'");
+	if (!folder)
+		refuse("no guest has kernel %s; run 'make guest KERNEL=%s', or give a tree as ./%s",
+		       series, series, series);
+	*strrchr(folder, '/') = '\0';
+	return folder;
+}
+
+static char *build_kernel_tree(const struct guest *guest)
+{
+	char *script = find_source("scripts/build-tree-guest.sh"), *folder;
+	struct words command = {};
+
+	add_words(&command, script, guest->kernel, guest->via_nvme ? "nvme" : "module",
+		  guest->file_system ?: "");
+	folder = read_line_from_child(command.items);
+	if (!folder)
+		refuse("--kernel: no guest can be made from %s", guest->kernel);
+	free_words(&command);
+	free(script);
+	return folder;
+}
+
+static int compare_words(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void prepare_guest(struct guest *guest)
+{
+	guest->working_folder = getcwd(NULL, 0);
+	if (!guest->working_folder)
+		fail("cannot tell the current folder: %s", strerror(errno));
+	if (!strcmp(guest->working_folder, "/"))
+		refuse("the guest may write to the current folder, so that cannot be /");
+	add_words(&guest->shares, guest->working_folder);
+	/* A folder must be mounted before those within it. */
+	qsort(guest->shares.items, guest->shares.count, sizeof(char *), compare_words);
+
+	guest->qemu = guest->via_nvme ? find_own_qemu() : "qemu-system-x86_64";
+	if (strchr(guest->kernel, '/') || *guest->kernel == '.')
+		guest->kernel_folder = build_kernel_tree(guest);
+	else
+		guest->kernel_folder = find_built_kernel(guest->kernel);
+	guest->with_kvm = guest->real_clock && kvm_works(guest->qemu);
+	if (guest->real_clock && !guest->with_kvm)
+		note("KVM does not work here, so the guest is emulated and its timing is rough");
+}

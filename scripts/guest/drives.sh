@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=sh disable=SC2154 # the variables are the session's
+# The session's drives: attaching them, and recording what they do.
+
+drive_indexes() {
+	seq 0 $((drive_count - 1))
+}
+
+# Disks are probed in parallel, so tell them apart by their serial numbers.
+disk_with_serial() {
+	for _ in $(seq 600); do
+		for disk in /sys/block/nvme* /sys/block/vd*; do
+			if grep -qsx "$1 *" "$disk/device/serial" "$disk/serial" && [ -b "/dev/${disk##*/}" ]; then
+				echo "/dev/${disk##*/}"
+				return
+			fi
+		done
+		sleep 0.05
+	done
+	echo "the disk $1 did not appear" >&2
+	return 1
+}
+
+create_module_drive() {
+	if [ "$1" -lt "$image_count" ]; then
+		image=$(disk_with_serial "ssdemu$1")
+		ssdemu create "$exchange/$1.drive" --file "$image" --no-sync
+	elif $no_store; then
+		ssdemu create "$exchange/$1.drive" --no-store
+	else
+		ssdemu create "$exchange/$1.drive"
+	fi
+}
+
+# Drives that the module makes as it loads let the command unload it.
+attach_module_drives() {
+	if [ "$image_count" = 0 ] && ! $no_store; then
+		host_command modprobe ssdemu "model=$(drive_indexes | sed "s|.*|$exchange/&.drive|" | paste -s -d ,)"
+	else
+		host_command modprobe ssdemu
+		[ "$image_count" = 0 ] || host_command modprobe virtio_blk
+		for index in $(drive_indexes); do
+			create_module_drive "$index" >/dev/null
+		done
+	fi
+	devices=$(drive_indexes | sed 's|^|/dev/ssdemu|' | paste -s -d ' ')
+}
+
+attach_nvme_drives() {
+	host_command modprobe nvme
+	devices=
+	for index in $(drive_indexes); do
+		devices="${devices:+$devices }$(disk_with_serial "ssdemu$index")"
+	done
+}
+
+record_status() {
+	$wants_status || return 0
+	index=0
+	for device in $devices; do
+		# The command may have taken the drive away.
+		ssdemu status "$device" --json >"$records/$index.$1" || true
+		index=$((index + 1))
+	done
+}
+
+# Into memory: a write to the host would let virtual time leap.
+start_recording() {
+	record_status before
+	index=0
+	$wants_log || $wants_trace || return 0
+	! $wants_trace || mount -t debugfs debug /sys/kernel/debug
+	for device in $devices; do
+		set --
+		! $wants_log || set -- --log "$records/$index.log"
+		! $wants_trace || set -- "$@" --trace "$records/$index.trace"
+		ssdemu watch "$device" --quiet "$@" &
+		recorders="$recorders $!"
+		wait_until_watching $!
+		index=$((index + 1))
+	done
+}
+
+# It then waits for signals, in system call 128.
+wait_until_watching() {
+	until [ ! -e "/proc/$1" ] || grep -qs '^128 ' "/proc/$1/syscall"; do
+		sleep 0.001
+	done
+}
+
+finish_recording() {
+	for recorder in $recorders; do
+		kill "$recorder" 2>/dev/null || true
+		wait "$recorder" || true
+	done
+	record_status after
+	for record in "$records"/*; do
+		[ ! -e "$record" ] || cat "$record" >"$exchange/${record##*/}"
+	done
+}

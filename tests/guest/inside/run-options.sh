@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2154
+# What the options in run-options.bats give the command.
+
+step_settings() {
+	[ "$GREETING" = 'a "b" c' ]
+	grep -q ' first second=2$' /proc/cmdline
+	awk '$1 == "MemTotal:" { exit !($2 > 900000 && $2 < 1048576) }' /proc/meminfo
+}
+
+step_loopback() {
+	/run/ssdemu/busybox nc -l -p 7000 -e echo hello &
+	for _ in {1..100}; do
+		read -r answer </dev/tcp/localhost/7000 && break
+		sleep 1
+	done
+	[ "$answer" = hello ]
+}
+
+step_file_system() {
+	grep -E "^$SSDEMU_DEV $SSDEMU_MNT xfs .*noatime.*discard" /proc/mounts
+	echo "$FROM_HOST" >>"$SSDEMU_MNT/visitors"
+	cp "$SSDEMU_MNT/visitors" .
+	sync
+}
+
+step_share() {
+	echo "$FROM_HOST" >>'../shared, too/note'
+}
+
+read_blocks() {
+	dd if="${devices[1]}" of=/dev/null iflag=direct "$@"
+}
+
+step_controls() {
+	ssdemu fault "${devices[1]}" read-error --count 1
+	not read_blocks bs=4k count=1
+	read_blocks bs=4k count=1
+	ssdemu power-cut "${devices[1]}"
+	ssdemu status "${devices[1]}" | grep -w power-cut
+	not read_blocks bs=4k count=1
+	ssdemu power-cut "${devices[1]}" --restore
+	read_blocks bs=4k count=1
+}
+
+step_reads() {
+	read_blocks bs=12k count=50
+	sleep 2
+}
