@@ -94,3 +94,29 @@ void print_html_text(FILE *page, const char *text)
 			fputc(*text, page);
 	}
 }
+
+const char *chart_colour(size_t index)
+{
+	/* Told apart with any common kind of colour blindness. */
+	static const char *const colours[CHART_COLOURS] = { "0072b2", "d55e00", "009e73", "cc79a7",
+							    "e69f00", "56b4e9", "000000" };
+
+	return colours[index % CHART_COLOURS];
+}
+
+void begin_page(FILE *page, const char *title)
+{
+	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+	      "<meta name=\"viewport\" content=\"width=device-width\">\n<title>",
+	      page);
+	print_html_text(page, title);
+	fputs("</title>\n"
+	      "<style>\nbody { font: 15px/1.4 sans-serif; margin: 2em auto; max-width: 1480px; padding: 0 1em }\n"
+	      "main { display: grid; gap: 1em; grid-template-columns: repeat(auto-fit, minmax(min(560px, 100%), 1fr)) }\n"
+	      "figure { margin: 0; max-width: 900px }\ntable { border-collapse: collapse; margin: 2em 0 }\n"
+	      "td, th { border-bottom: 1px solid #ddd; padding: .2em .8em; text-align: right }\n"
+	      "td:first-child { text-align: left }\n</style>\n<h1>",
+	      page);
+	print_html_text(page, title);
+	fputs("</h1>\n", page);
+}

@@ -13,6 +13,13 @@ FILE *begin_chart(void);
 /* Copies the <svg> element to @page. */
 void end_chart(FILE *script, FILE *page);
 
+#define CHART_COLOURS 7
+/* As RRGGBB; they repeat. */
+const char *chart_colour(size_t index);
+
+/* The head and heading of a page whose charts go in <main>. */
+void begin_page(FILE *page, const char *title);
+
 /* A user's text, as a gnuplot string and as HTML. */
 void print_gnuplot_text(FILE *script, const char *text);
 void print_html_text(FILE *page, const char *text);

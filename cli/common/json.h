@@ -20,6 +20,11 @@ void put_key_value(json_object *parent, const char *name, const struct ssd_setti
 		   const struct ssd_key *key);
 void put_status(json_object *parent, const struct ssd_status *status);
 
+static inline json_object *member(json_object *parent, const char *name)
+{
+	return json_object_object_get(parent, name);
+}
+
 /* Prints and frees @root. */
 void print_json(FILE *stream, json_object *root);
 

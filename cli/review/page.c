@@ -82,10 +82,6 @@ static const struct chart charts[] = {
 };
 /* clang-format on */
 
-/* Told apart with any common kind of colour blindness. */
-static const char *const colours[] = { "0072b2", "d55e00", "009e73", "cc79a7",
-				       "e69f00", "56b4e9", "000000" };
-
 static json_object *curve_of(json_object *drive, const char *name)
 {
 	return name ? member(member(drive, "curves"), name) : NULL;
@@ -131,7 +127,7 @@ static bool print_marks(FILE *script, const struct chart *chart, size_t index, j
 static void print_drive(FILE *script, FILE *plot, const struct chart *chart, size_t index,
 			json_object *drive)
 {
-	const char *colour = colours[index % ARRAY_SIZE(colours)];
+	const char *colour = chart_colour(index);
 	json_object *curve = curve_of(drive, chart->curve), *dots = curve_of(drive, chart->dots);
 
 	if (!curve)
@@ -146,7 +142,7 @@ static void print_drive(FILE *script, FILE *plot, const struct chart *chart, siz
 			index, colour);
 	print_data(script, chart, "line", index, curve);
 	fprintf(plot, "$line%zu with lines linewidth 2.5 dashtype %zu linecolor '#%s' title ",
-		index, 1 + index / ARRAY_SIZE(colours), colour);
+		index, 1 + index / CHART_COLOURS, colour);
 	print_gnuplot_text(plot, drive_name(drive));
 	fputs(", ", plot);
 }
@@ -218,14 +214,8 @@ void write_review_page(json_object *results, const char *path)
 	char *text;
 	FILE *page = open_text_stream(&text, &size);
 
+	begin_page(page, "ssdemu review");
 	fprintf(page,
-		"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-		"<meta name=\"viewport\" content=\"width=device-width\">\n<title>ssdemu review</title>\n"
-		"<style>\nbody { font: 15px/1.4 sans-serif; margin: 2em auto; max-width: 1480px; padding: 0 1em }\n"
-		"main { display: grid; gap: 1em; grid-template-columns: repeat(auto-fit, minmax(min(560px, 100%%), 1fr)) }\n"
-		"figure { margin: 0; max-width: 900px }\ntable { border-collapse: collapse; margin: 2em 0 }\n"
-		"td, th { border-bottom: 1px solid #ddd; padding: .2em .8em; text-align: right }\n"
-		"td:first-child { text-align: left }\n</style>\n<h1>ssdemu review</h1>\n"
 		"<p>Simulated by ssdemu " SSDEMU_VERSION
 		", the long tests at 1/%d of the size and time. "
 		"Rings mark published figures; makers rate random reads on deeper queues than these. "

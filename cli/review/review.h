@@ -42,11 +42,6 @@ void print_review_table(json_object *results);
 /* page.c */
 void write_review_page(json_object *results, const char *path);
 
-static inline json_object *member(json_object *parent, const char *name)
-{
-	return json_object_object_get(parent, name);
-}
-
 static inline json_object *reviewed_drive(json_object *results, size_t index)
 {
 	return json_object_array_get_idx(member(results, "drives"), index);

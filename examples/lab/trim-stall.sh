@@ -1,0 +1,121 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# about: Delete files beside a reader and a synced writer, under each discard policy
+# set: state=full
+# with: fs=ext4,xfs,btrfs,f2fs
+# with: policy=online,async,fstrim,none
+# with: files=large,fragmented
+# with: size=32G
+# with: seconds=40
+# shellcheck disable=SC2154 source=scripts/guest/lab.sh
+. "$SSDEMU_LAB"
+require_one_of policy online async fstrim none
+require_one_of files large fragmented
+require_count seconds
+size=$(bytes "$size")
+quiet_s=5   # before the delete
+fstrim_s=10 # after it
+cd "$SSDEMU_SCRATCH"
+
+# f2fs always leaves its discards to a thread.
+case $policy:$fs in
+online:btrfs) options=discard=sync ;;
+async:btrfs) options=discard=async ;;
+online:f2fs | async:ext4 | async:xfs) does_not_apply ;;
+online:* | async:*) options=discard ;;
+*) options=nodiscard ;;
+esac
+
+# The drive is full and mkfs discards nothing, so a file need only be allocated to
+# lie on data. Fragmented ones grow in turns with as many others, which stay.
+allocate_files() {
+	local count=1 file
+
+	[ "$files" = large ] || count=32
+	for ((file = 0; file < count; file++)); do
+		: >"$SSDEMU_MNT/file.$file"
+		# Only for a pinned file does f2fs take blocks without writing them.
+		[ "$fs" != f2fs ] || f2fs_io pinfile set "$SSDEMU_MNT/file.$file" >/dev/null
+		((file % 2)) || doomed+=("$SSDEMU_MNT/file.$file")
+	done
+	if [ "$files" = large ]; then
+		fallocate --length "$size" "${doomed[0]}"
+	else
+		fio --name=allocate --directory="$SSDEMU_MNT" --filename_format="file.\$filenum" --nrfiles=$count \
+			--ioengine=falloc --rw=write --bs=2m --size=$((2 * size)) --fallocate=none \
+			--create_on_open=1 --file_service_type=roundrobin --output=allocate.out
+	fi
+}
+
+start_foreground() {
+	fio --output=foreground.out --thread --directory="$SSDEMU_MNT" --bs=4k --time_based --runtime=1d \
+		--log_unix_epoch=1 --disable_clat=1 --disable_slat=1 --clocksource=gettimeofday \
+		--name=read --filename=read --size=16m --rw=randread --direct=1 --thinktime=4ms --write_lat_log=read \
+		--name=write --filename=write --size=1g --rw=write --sync=1 --fallocate=none --create_on_open=1 \
+		--thinktime=50ms --write_lat_log=write &
+	until [ -s "$SSDEMU_MNT/write" ]; do
+		kill -0 $!
+		sleep 0.1
+	done
+}
+
+# Lines of: start in seconds since the delete, and latency in ms.
+requests() {
+	awk -F, -v zero="$deleted_ms" -v first=-$quiet_s \
+		'{ start = ($1 - zero) / 1e3 - $2 / 1e9; if (start >= first) print start, $2 / 1e6 }' "$1_lat".*.log
+}
+
+# The slowest request under way in each quarter of a second.
+timeline() {
+	awk -v first=-$quiet_s '{ for (i = int(($1 - first) * 4); i <= ($1 + $2 / 1e3 - first) * 4; i++) if ($2 > top[i]) top[i] = $2 }
+		END { for (i in top) print first + i / 4, top[i] }' "$1" | sort -n
+}
+
+# The end of the last second in which 1% of the requests, and over one, took twice
+# the p99 from before the delete; or in which one took 10 ms longer than that.
+recovered_s() {
+	awk -v usual="$(awk '$1 < 0 { print $2 }' "$1" | percentile 99)" '$1 >= 0 {
+		second = int($1); all[second]++
+		if ($2 > 2 * usual) { slow[second] += $2 > 2 * usual + 10 ? 1e6 : 1; end[second] = $1 + $2 / 1e3 }
+	} END {
+		for (second in slow) if (slow[second] > 1 && slow[second] >= all[second] / 100 && end[second] > last) last = end[second]
+		print last + 0
+	}' "$1"
+}
+
+doomed=()
+[ "$files" = large ] && taken=$size || taken=$((2 * size))
+new_file_system "$fs" $((taken + taken / 8 + (2 << 30))) "$options"
+dd if=/dev/zero of="$SSDEMU_MNT/read" bs=1M count=16 conv=fsync status=none
+allocate_files
+sync -f "$SSDEMU_MNT"
+# As on a drive in use, the free space has been trimmed before.
+fstrim "$SSDEMU_MNT"
+rest
+trimmed_before=$(drive_figure trimmed_bytes)
+
+start_foreground
+sleep $((quiet_s + 1))
+deleted_ms=$(now_ms)
+sleep "$seconds" &
+timer=$!
+rm "${doomed[@]}"
+sync -f "$SSDEMU_MNT"
+if [ "$policy" = fstrim ]; then
+	sleep $fstrim_s
+	fstrim "$SSDEMU_MNT"
+fi
+wait $timer
+kill %?fio
+wait
+
+for op in read write; do
+	requests $op >$op.all
+	awk '$1 + $2 / 1e3 >= 0 { print $2 }' $op.all >$op.after
+	figure ${op}_max_ms "$(percentile 100 <$op.after)"
+	figure ${op}_p999_ms "$(percentile 99.9 <$op.after)"
+	timeline $op.all | curve "Slowest $op" "seconds since the delete" ms log
+done
+figure stall_at_s "$(awk '$1 + $2 / 1e3 >= 0 && $2 > top { top = $2; at = $1 } END { print at }' read.all)"
+figure recovered_s "$({ recovered_s read.all && recovered_s write.all; } | percentile 100)"
+figure trimmed_gib "$(calculate "($(drive_figure trimmed_bytes) - $trimmed_before) / 2^30")"
