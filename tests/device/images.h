@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Block nodes and drives that the tests share. */
+#ifndef TESTS_IMAGES_H
+#define TESTS_IMAGES_H
+
+#include "nvme.h"
+
+#define NULL_STORE "driver=null-co,read-zeroes=on,size=2000000000000"
+#define FILE_STORE "driver=file,filename=image,discard=unmap,cache.no-flush=on"
+#define EVO "model=samsung-960-evo-500gb,jitter=0,read_retries=0"
+#define SMALL_EVO EVO ",size=1G"
+
+#define MAKE_IMAGE "rm -f image && truncate -s 1G image"
+#define shell(command) assert_int_equal(system(command), 0) // NOLINT(cert-env33-c)
+
+#endif

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The tests that drive the QEMU device with no guest, and its benchmark.
+DEVICE_TESTS := $(patsubst tests/%.c,build/%,$(wildcard tests/device/test_*.c))
+DEVICE_HELPERS := $(addprefix build/objects/,tests/device/machine.o tests/device/nvme.o cli/common/cli.o)
+
+build/device/%: build/objects/tests/device/%.o $(DEVICE_HELPERS)
+	@mkdir -p $(@D)
+	@echo "  LD      $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
+
+test test-qemus test-sanitized: $(DEVICE_TESTS)
+bench: build/device/cost
