@@ -15,6 +15,7 @@ HAS_QEMU := $(wildcard build/qemu/qemu-system-x86_64)$(filter qemu,$(MAKECMDGOAL
 # Beside the distribution's default kernel: one for `make test`, and one for `make test-newest`.
 SECOND_KERNEL := 6.12
 NEWEST_KERNEL := 7.3
+NEWER_QEMUS := 10.0 11.1
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
@@ -37,7 +38,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all help demo test quick lint format guest qemu module docs accuracy clean \
-	test-newest soak bench man install install-tool install-dkms install-qemu install-module \
+	test-newest test-qemus test-sanitized soak bench man install install-tool install-dkms install-qemu install-module \
 	uninstall deb FORCE
 
 all: build/ssdemu ## the tool, build/ssdemu
@@ -54,6 +55,8 @@ needs.quick := quick man
 needs.test := guest qemu quick man test system
 needs.lint := guest qemu quick lint
 needs.test-newest := guest quick test chroot
+needs.test-qemus := guest quick test system chroot
+needs.test-sanitized := qemu quick test
 needs.soak := guest debug-kernel
 needs.bench := guest
 needs.format := lint
@@ -167,11 +170,22 @@ quick: build/ssdemu $(UNIT_TESTS) ## the tests that need no guest
 	@tests/run.sh unit cli
 
 test: guest qemu build/guest/$(SECOND_KERNEL)/initramfs.cpio $(UNIT_TESTS) ## every test
-	@SSDEMU_KERNELS='default $(SECOND_KERNEL)' tests/run.sh unit cli fuzz guest claims
+	@SSDEMU_KERNELS='default $(SECOND_KERNEL)' tests/run.sh unit cli fuzz device guest claims
 
 test-newest: guest ## the module's tests on the newest kernel, built in a chroot; needs root
 	@scripts/build-newest-guest.sh $(NEWEST_KERNEL)
 	@SSDEMU_KERNELS=$(NEWEST_KERNEL) bats tests/guest/module.bats
+
+test-qemus: guest ## the QEMU device's tests on newer QEMUs, built in a chroot; needs root
+	@for series in $(NEWER_QEMUS); do \
+		scripts/build-newer-qemu.sh $$series && \
+		SSDEMU_QEMU=$(CURDIR)/build/qemu-$$series/qemu-system-x86_64 tests/run.sh device nvme || exit; \
+	done
+
+test-sanitized: | setup ## the QEMU device's own tests under ASan
+	@QEMU_SRC='$(QEMU_SRC)' scripts/build-qemu.sh qemu-sanitized --extra-cflags='-O1 -fsanitize=address' \
+		--extra-ldflags=-fsanitize=address
+	@SSDEMU_QEMU=build/qemu-sanitized/qemu-system-x86_64 tests/run.sh device
 
 soak: build/ssdemu build/guest/debug/initramfs.cpio ## ten minutes of churn under KASAN, lockdep and kmemleak
 	@tests/soak/soak.sh

@@ -14,17 +14,6 @@ const uint32_t ssdemu_io_effects[256] = {
     [NVME_CMD_DSM] = NVME_CMD_EFF_CSUPP | NVME_CMD_EFF_LBCC,
 };
 
-/* Moves a command's data between the guest and a buffer of ours. */
-uint16_t ssdemu_bounce(SsdemuNvme *ssd, NvmeRequest *req, void *data,
-                       size_t bytes, NvmeTxDirection direction)
-{
-    NvmeCtrl *n = &ssd->parent_obj;
-
-    req->ns = &n->namespace;
-    return nvme_map_dptr(n, &req->sg, bytes, &req->cmd) ?:
-               nvme_bounce_data(n, data, bytes, direction, req);
-}
-
 static uint16_t ssdemu_decode_range(const NvmeNamespace *ns, uint64_t slba,
                                     uint64_t nlb, struct ssd_range *range)
 {
@@ -61,8 +50,7 @@ static uint16_t ssdemu_decode_rw(SsdemuRequest *r, enum ssd_op op)
         return ssdemu_bounce(r->ssd, req, r->data, command->range.length_bytes,
                              NVME_TX_DIRECTION_TO_DEVICE);
     }
-    return nvme_map_dptr(&r->ssd->parent_obj, &req->sg,
-                         command->range.length_bytes, &req->cmd);
+    return ssdemu_map(r);
 }
 
 /* The ranges are read once, as the guest could change them meanwhile. */

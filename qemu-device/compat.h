@@ -27,12 +27,6 @@ typedef void SsdemuClassData;
 typedef const void SsdemuClassData;
 #endif
 
-#if QEMU_VERSION_MAJOR < 10
-#define ssdemu_dma_blk_io(...) dma_blk_io(qemu_get_aio_context(), __VA_ARGS__)
-#else
-#define ssdemu_dma_blk_io dma_blk_io
-#endif
-
 #if QEMU_VERSION_MAJOR < 8
 #define blk_co_block_status_above(blk, ...)                            \
     (blk_bs(blk) ? bdrv_block_status_above(blk_bs(blk), __VA_ARGS__) : \

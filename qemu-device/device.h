@@ -25,6 +25,7 @@ typedef struct SsdemuRequest {
     NvmeRequest *req;
     struct ssd_command command;
     struct ssd_range *ranges;
+    QEMUIOVector mapped;
     void *data; /* the guest's, if the store cannot take it by DMA */
     BlockAIOCB *store_aiocb;
     bool in_model;
@@ -124,8 +125,12 @@ uint16_t ssdemu_text_cmd(SsdemuNvme *ssd, NvmeRequest *req);
 extern const uint32_t ssdemu_io_effects[256];
 uint16_t ssdemu_io_cmd(NvmeCtrl *n, NvmeRequest *req);
 uint16_t ssdemu_format_cmd(SsdemuNvme *ssd, NvmeRequest *req);
+
+/* dma.c */
 uint16_t ssdemu_bounce(SsdemuNvme *ssd, NvmeRequest *req, void *data,
                        size_t bytes, NvmeTxDirection direction);
+uint16_t ssdemu_map(SsdemuRequest *r);
+void ssdemu_unmap(SsdemuRequest *r, bool moved);
 
 /* request.c */
 SsdemuRequest *ssdemu_request_new(SsdemuNvme *ssd, NvmeRequest *req);

@@ -65,14 +65,16 @@ void ssdemu_request_stored(void *opaque, int ret)
     if (ret < 0 && !r->cancelled) {
         int64_t now_ms = qemu_clock_get_ms(QEMU_CLOCK_REALTIME);
 
-        /* A guest must not be able to flood the log. */
-        if (now_ms >= ssd->next_store_error_ms) {
+        /* A guest must not flood the log, and an ending QEMU closes the image.
+         */
+        if (ret != -ENOMEDIUM && now_ms >= ssd->next_store_error_ms) {
             error_report("ssdemu-nvme: a %s failed in the image: %s",
                          ssd_op_names[r->command.op], strerror(-ret));
             ssd->next_store_error_ms = now_ms + STORE_ERROR_INTERVAL_MS;
         }
         r->req->status = ssdemu_media_error(r);
     }
+    ssdemu_unmap(r, true);
     r->store_aiocb = NULL;
     r->in_store = false;
     ssd->overdue -= !r->in_model;
@@ -204,6 +206,7 @@ SsdemuRequest *ssdemu_request_new(SsdemuNvme *ssd, NvmeRequest *req)
 
 void ssdemu_request_free(SsdemuRequest *r)
 {
+    ssdemu_unmap(r, false);
     g_clear_pointer(&r->ranges, g_free);
     g_clear_pointer(&r->data, g_free);
     qemu_aio_unref(r);

@@ -5,38 +5,18 @@
 #include "qemu/error-report.h"
 #include "device.h"
 
-static BdrvRequestFlags ssdemu_write_flags(const SsdemuRequest *r)
-{
-    return r->command.fua ? BDRV_REQ_FUA : 0;
-}
-
-static BlockAIOCB *ssdemu_transfer(int64_t offset, QEMUIOVector *iov,
-                                   BlockCompletionFunc *cb, void *cb_opaque,
-                                   void *opaque)
-{
-    SsdemuRequest *r = opaque;
-    BlockBackend *blk = ssdemu_blk(r->ssd);
-
-    if (r->command.op == SSD_OP_READ) {
-        return blk_aio_preadv(blk, offset, iov, 0, cb, cb_opaque);
-    }
-    return blk_aio_pwritev(blk, offset, iov, ssdemu_write_flags(r), cb,
-                           cb_opaque);
-}
-
 static BlockAIOCB *ssdemu_start_transfer(SsdemuRequest *r)
 {
+    BlockBackend *blk = ssdemu_blk(r->ssd);
     NvmeSg *sg = &r->req->sg;
+    QEMUIOVector *iov = sg->flags & NVME_SG_DMA ? &r->mapped : &sg->iov;
     uint64_t offset = r->command.range.offset_bytes;
 
-    if (!(sg->flags & NVME_SG_DMA)) {
-        return ssdemu_transfer(offset, &sg->iov, ssdemu_request_stored, r, r);
+    if (r->command.op == SSD_OP_READ) {
+        return blk_aio_preadv(blk, offset, iov, 0, ssdemu_request_stored, r);
     }
-    return ssdemu_dma_blk_io(&sg->qsg, offset, BDRV_SECTOR_SIZE,
-                             ssdemu_transfer, r, ssdemu_request_stored, r,
-                             r->command.op == SSD_OP_READ ?
-                                 DMA_DIRECTION_FROM_DEVICE :
-                                 DMA_DIRECTION_TO_DEVICE);
+    return blk_aio_pwritev(blk, offset, iov, r->command.fua ? BDRV_REQ_FUA : 0,
+                           ssdemu_request_stored, r);
 }
 
 static int coroutine_fn ssdemu_co_probe(void *blk, struct ssd_range *range)

@@ -1,7 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Builds build/qemu/qemu-system-x86_64 with the ssdemu-nvme device, from the
-# distribution's source package or from the tree or tarball in $QEMU_SRC.
+# Usage: build-qemu.sh [FOLDER [CONFIGURE-FLAG...]]
+# Builds build/FOLDER/qemu-system-x86_64 with the ssdemu-nvme device. Its source is
+# the tree or tarball in $QEMU_SRC, or else the distribution's package: the newest,
+# or that of the series in $QEMU_SERIES.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -15,7 +17,15 @@ configure_flags=(
 	# QEMU moves paths under its prefix along with the binary; the firmware must stay put.
 	--prefix=/opt/ssdemu
 	--firmwarepath=/usr/share/qemu:/usr/share/seabios:/usr/lib/ipxe/qemu
+	"${@:2}"
 )
+output=$build/${1:-qemu}
+
+source_package() {
+	[ -n "${QEMU_SERIES:-}" ] || { echo qemu && return; }
+	private_apt apt-cache showsrc qemu | sed -n 's/^Version: /qemu=/p' | grep -F -m 1 ":$QEMU_SERIES." ||
+		die "apt offers no source of QEMU $QEMU_SERIES"
+}
 
 unpack_source() {
 	if [ -d "${QEMU_SRC:-}" ]; then
@@ -29,7 +39,8 @@ unpack_source() {
 		(
 			lock_cache downloads
 			update_private_apt deb-src
-			cd "$work" && logged download.log private_apt apt-get source --download-only qemu
+			package=$(source_package)
+			cd "$work" && logged download.log private_apt apt-get source --download-only "$package"
 		)
 		logged "$work/unpack.log" dpkg-source --no-check -x "$work"/qemu_*.dsc "$work/source"
 		rm "$work"/qemu_*
@@ -73,7 +84,7 @@ if [ -n "${QEMU_SRC:-}" ]; then
 	[ -e "$QEMU_SRC" ] || die "QEMU_SRC: $QEMU_SRC does not exist"
 	origin=$(realpath "$QEMU_SRC")$(stat -c %Y "$QEMU_SRC")
 else
-	origin=$(cat /etc/os-release)
+	origin=$(cat /etc/os-release)${QEMU_SERIES:-}
 fi
 key=$(echo "$origin ${configure_flags[*]}" | sha256sum | cut -c1-12)
 work=$cache/qemu-$key
@@ -85,6 +96,8 @@ if [ ! -e "$work/configured" ]; then
 	unpack_source
 	cp -r "$work/source/hw/nvme" "$work/stock-nvme"
 	add_device
+	# VNC needs it, and newer versions no longer take it for granted.
+	! grep -q "option('pixman'" "$work/source/meson_options.txt" || configure_flags+=(--enable-pixman)
 	say "Configuring QEMU $(cat "$work/source/VERSION") in $work"
 	(cd "$work/objects" && logged ../configure.log ../source/configure "${configure_flags[@]}")
 	touch "$work/configured"
@@ -93,5 +106,5 @@ add_device
 say "Building QEMU (some minutes, the first time)"
 ninja -C "$work/objects" -j "$(nproc)" qemu-system-x86_64 | tee "$work/build.log" | show_progress ||
 	die "the build failed; its whole output is in $work/build.log"
-mkdir -p "$build/qemu"
-install "$work/objects/qemu-system-x86_64" "$work/objects/compile_commands.json" "$build/qemu"
+mkdir -p "$output"
+install "$work/objects/qemu-system-x86_64" "$work/objects/compile_commands.json" "$output"

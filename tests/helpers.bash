@@ -6,6 +6,7 @@ export LC_ALL=C.UTF-8
 
 repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 examples=$repository/examples
+qemu_binary=${SSDEMU_QEMU:-$repository/build/qemu/qemu-system-x86_64}
 PATH=$repository/build:$PATH:/usr/sbin:/sbin
 
 # holds EXPRESSION: an arithmetic condition, with fractions

@@ -18,7 +18,8 @@ run_file() {
 
 files_of() {
 	case $1 in
-	unit) basename -a -s .c tests/unit/test_*.c | sed 's|^|build/unit/|' ;;
+	unit | device) basename -a -s .c "tests/$1"/test_*.c | sed "s|^|build/$1/|" ;;
+	nvme) grep -lE 'via nvme|ssdemu vm|ssdemu-nvme|for via' tests/guest/*.bats ;;
 	claims) echo tests/accuracy/test-claims.sh ;;
 	*) printf '%s\n' "tests/$1"/*.bats ;;
 	esac

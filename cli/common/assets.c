@@ -45,7 +45,8 @@ char *find_source(const char *name)
 
 char *find_own_qemu(void)
 {
-	char *path = find_asset("qemu/qemu-system-x86_64");
+	const char *chosen = getenv("SSDEMU_QEMU");
+	char *path = chosen ? format_text("%s", chosen) : find_asset("qemu/qemu-system-x86_64");
 
 	if (!path && is_installed())
 		fail("the QEMU with ssdemu-nvme is not installed; install the package ssdemu-qemu, "

@@ -4,6 +4,7 @@
 
 #define US NS_PER_US
 #define MS NS_PER_MS
+#define NO_RAM 0x80000000ULL
 
 static struct nvme nvme;
 
@@ -100,6 +101,9 @@ static void malformed_commands_get_a_status_and_never_reach_the_model(void **sta
 		  { DSM, .nsid = 1, .prp1 = DATA, .cdw10 = 1, .cdw11 = DEALLOCATE } },
 		{ IO, INVALID_FIELD, { READ, .nsid = 1, .prp1 = DATA, .cdw12 = 0xffff } },
 		{ IO, INVALID_FIELD, { READ, .flags = 1, .nsid = 1, .prp1 = DATA } },
+		{ IO,
+		  DATA_TRANSFER_ERROR,
+		  { READ, .nsid = 1, .prp1 = NO_RAM, .prp2 = 2 * NO_RAM, .cdw12 = 15 } },
 		{ IO, INVALID_NAMESPACE, { READ, .prp1 = DATA } },
 		{ IO, INVALID_OPCODE, { 0x19, .nsid = 1, .prp1 = DATA } },
 		{ ADMIN, INVALID_FORMAT, { FORMAT, .nsid = 1, .cdw10 = 4 } },

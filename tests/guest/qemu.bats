@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The QEMU device's properties; the machine is never started.
+# The QEMU device's properties, with no guest.
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
@@ -9,9 +9,13 @@ setup() {
 	printf 'capacity = 1 GB\ndies = many\n' >bad.drive
 }
 
+teardown() {
+	[ -z "${qemu_pid:-}" ] || kill "$qemu_pid"
+}
+
 # qemu MONITOR-COMMANDS ARGUMENT...
 qemu() {
-	printf '%s\nquit\n' "$1" | timeout 60 "$repository/build/qemu/qemu-system-x86_64" -S -nodefaults \
+	printf '%s\nquit\n' "$1" | timeout 60 "$qemu_binary" -S -nodefaults \
 		-display none -monitor stdio -blockdev null-co,node-name=store,size=2000000000000 "${@:2}"
 }
 
@@ -36,4 +40,41 @@ qom-get /machine/peripheral/ssd seq_read'
 	contains "$output" "bad.drive:2"
 	contains "$output" '"64"'
 	contains "$output" '"3200 MB/s"'
+}
+
+@test "QEMU refuses an image shorter than size, and what cannot be a file or a fault" {
+	local device=ssdemu-nvme,drive=small,model=samsung-960-evo-1tb small=null-co,node-name=small,size=1073741824
+
+	run -1 qemu '' -blockdev $small -device $device,size=2G
+	contains "$output" "the image has 1073741824 bytes and size asks for 2147483648"
+	run -1 qemu '' -blockdev $small -device $device,save-state=missing/state
+	contains "$output" "cannot save the drive's state"
+	run -1 qemu '' -blockdev $small -device $device,trace=missing/trace.csv
+	contains "$output" "Could not open 'missing/trace.csv'"
+	run -1 qemu '' -blockdev $small -device $device,fault=freeze
+	contains "$output" "a freeze needs 'for'"
+}
+
+@test "status, set, fault and watch take a QMP socket" {
+	timeout 60 "$qemu_binary" -nodefaults -display none -qmp unix:vm.qmp,server=on,wait=off \
+		-blockdev null-co,node-name=a,size=2000000000000 -blockdev null-co,node-name=b,size=2000000000000 \
+		-device ssdemu-nvme,id=evo,drive=a,model=samsung-960-evo-1tb \
+		-device ssdemu-nvme,id=zet,drive=b,model=samsung-983-zet-480gb 3>&- &
+	qemu_pid=$!
+	timeout 30 bash -c 'until ssdemu status vm.qmp:evo; do sleep 0.1; done' &>/dev/null
+
+	refused "several drives; name one" ssdemu status vm.qmp
+	refused "no ssdemu-nvme device with the id none" ssdemu status vm.qmp:none
+	refused "did you mean ambient?" ssdemu set vm.qmp:evo ambiant=40
+	refused "undo_log" ssdemu power-cut vm.qmp:evo
+	run -1 ssdemu set vm.qmp:evo dies=4
+	contains "$output" "dies cannot change"
+	ssdemu set vm.qmp:zet ambient=100
+	ssdemu fault vm.qmp:zet freeze --for 1h
+	run -0 ssdemu watch vm.qmp:zet --seconds 2 --log log.csv
+	contains "$output" "stalled: an injected freeze"
+	holds "$(csv_json log.csv) | .[-1].time_s >= 2"
+	holds "[$(ssdemu status vm.qmp:evo --json), $(ssdemu status vm.qmp:zet --json)] |
+		map(.name) == [\"samsung-960-evo-1tb\", \"samsung-983-zet-480gb\"] and
+		map(.faults) == [\"\", \"freeze\"]"
 }

@@ -1,0 +1,150 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2154
+# The drives: small ones of the 960 EVO and the 983 ZET, and another EVO that is to drop off.
+evo=${devices[0]} zet=${devices[1]} doomed=${devices[2]}
+
+# read_page DEVICE PAGE
+read_page() {
+	dd if="$1" iflag=direct bs=4k skip="$2" count=1 status=none
+}
+
+write_page() {
+	dd if=/dev/zero of="$1" oflag=direct bs=4k seek="$2" count=1 status=none
+}
+
+figure() {
+	ssdemu status "$1" --json | jq -r ".$2"
+}
+
+uptime_s() {
+	cut -d . -f 1 /proc/uptime
+}
+
+# fill DEVICE LETTER DD-FLAG...: the first 256 pages, with a line of that letter each
+fill() {
+	yes "$(printf "$2%.0s" {1..4095})" | dd of="$1" bs=64k count=16 iflag=fullblock status=none "${@:3}"
+}
+
+# pages DEVICE: a letter for each page, or more if it is torn
+pages() {
+	dd if="$1" iflag=direct bs=1M count=1 status=none | tr -s 'a-z' | tr -d '\n'
+}
+
+# cut_and_restore DEVICE SEED
+cut_and_restore() {
+	ssdemu power-cut "$1" --seed "$2"
+	not read_page "$1" 0
+	not write_page "$1" 0
+	[ "$(figure "$1" faults)" = power-cut ]
+	ssdemu power-cut "$1" --restore
+}
+
+pages_after_a_cut() {
+	fill "$1" a oflag=direct conv=fsync
+	fill "$1" b oflag=direct
+	cut_and_restore "$1" "$2" >&2
+	pages "$1"
+}
+
+step_cut() {
+	local first
+
+	first=$(pages_after_a_cut "$evo" 1)
+	[[ $first =~ ^[ab]{256}$ && $first == *a* && $first == *b* ]]
+	[ "$(figure "$evo" lost_bytes)" = $(($(tr -d b <<<"$first" | wc -L) * 4096)) ]
+	[ "$(pages_after_a_cut "$evo" 1)" = "$first" ]
+	[ "$(pages_after_a_cut "$evo" 2)" != "$first" ]
+	[ "$(figure "$evo" unsafe_shutdowns)" = 3 ]
+}
+
+step_cut_spares() {
+	fill "$evo" c oflag=direct conv=fsync
+	cut_and_restore "$evo" 1
+	[[ $(pages "$evo") =~ ^c{256}$ ]]
+	fill "$evo" d oflag=direct,dsync
+	cut_and_restore "$evo" 1
+	[[ $(pages "$evo") =~ ^d{256}$ ]]
+	[[ $(pages_after_a_cut "$zet" 1) =~ ^b{256}$ ]]
+}
+
+step_cut_trim() {
+	fill "$evo" e oflag=direct conv=fsync
+	blkdiscard --force --length 1M "$evo"
+	cut_and_restore "$evo" 1
+	[[ $(pages "$evo" | tr -d '\0') =~ ^e{50,200}$ ]]
+}
+
+step_errors() {
+	ssdemu fault "$evo" read-error --offset 8K --length "4 KiB"
+	not read_page "$evo" 2
+	read_page "$evo" 3 >/dev/null
+	write_page "$evo" 2
+	ssdemu fault "$evo" write-error --after 10s --for 10s
+	write_page "$evo" 9
+	sleep 10
+	not write_page "$evo" 9
+	sleep 10
+	write_page "$evo" 9
+	ssdemu fault "$evo" clear
+	read_page "$evo" 2 >/dev/null
+	[ "$(nvme smart-log -o json "$evo" | jq -r .media_errors)" = 2 ]
+}
+
+step_worn_out() {
+	ssdemu fault "$evo" read-only
+	not write_page "$evo" 0
+	read_page "$evo" 0 >/dev/null
+	smartctl -H -d nvme "$evo" | grep 'read only'
+	ssdemu fault "$evo" clear read-only
+	write_page "$evo" 0
+}
+
+step_freeze() {
+	local start_s
+
+	start_s=$(uptime_s)
+	ssdemu fault "$evo" freeze --for 100s
+	read_page "$evo" 0 >/dev/null
+	[ $(($(uptime_s) - start_s)) -ge 100 ]
+}
+
+# The module fails the request at its timeout. Linux resets an NVMe drive, and tries again.
+step_hang() {
+	local start_s
+
+	start_s=$(uptime_s)
+	ssdemu fault "$evo" hang
+	if [[ $evo == *nvme* ]]; then
+		read_page "$evo" 0 >/dev/null
+		dmesg | grep 'reset controller'
+	else
+		not read_page "$evo" 0
+	fi
+	[ $(($(uptime_s) - start_s)) -ge 30 ]
+	read_page "$evo" 0 >/dev/null
+}
+
+step_refusals() {
+	ssdemu fault "$evo" read-error --offset 1T 2>&1 | grep "past the drive's"
+	ssdemu set "$evo" dies=4 2>&1 | grep 'dies cannot change'
+	ssdemu set "$evo" ambient=41
+	[ "$(ssdemu status --json | jq length)" = 3 ]
+}
+
+step_watch() {
+	ssdemu watch "$evo" --log /tmp/log.csv --seconds 6 >/tmp/view &
+	ssdemu fault "$evo" freeze --after 3s --for 2s
+	fio --name=reads --filename="$evo" --direct=1 --rw=randread --rate_iops=500 --runtime=8 --time_based
+	wait $!
+	cat /tmp/view
+	grep 'read 500 IOPS.*at full speed' /tmp/view
+	grep 'read 0 IOPS.*stalled: an injected freeze' /tmp/view
+	cp /tmp/log.csv .
+}
+
+step_drop_off() {
+	ssdemu fault "$doomed" drop-off
+	not read_page "$doomed" 0
+	[[ $doomed != *nvme* ]] || dmesg | grep 'controller is down.*CSTS=0xffffffff'
+	read_page "$evo" 0 >/dev/null
+}
