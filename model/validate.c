@@ -65,15 +65,11 @@ static bool give_way(struct ssd_profile *profile, const struct limit *limit,
 	return refuse(profile, key, error);
 }
 
-/* Little's law. Whoever changes a catalogue drive or shortens the queue expects it to slow down. */
+/* Little's law. Whoever shortens the queue expects the drive to slow down. */
 static uint64_t queued_iops(const struct ssd_profile *profile, size_t latency_offset,
 			    uint64_t latency_ns)
 {
-	const struct ssd_origin *capacity =
-		&profile->origins[key_at_offset(FIELD(capacity_bytes)) - ssd_keys];
-
-	if (!is_given(profile, latency_offset) || is_given(profile, FIELD(queue_depth)) ||
-	    capacity->from_catalogue)
+	if (!is_given(profile, latency_offset) || is_given(profile, FIELD(queue_depth)))
 		return SSD_NEVER;
 	return profile->settings.queue_depth * SECOND / latency_ns;
 }

@@ -22,6 +22,16 @@ static const struct argp_option options[] = {
 	{}
 };
 
+struct override split_assignment(char *text)
+{
+	char *equals = strchr(text, '=');
+
+	if (!equals)
+		refuse("--set takes KEY=VALUE, not '%s'", text);
+	*equals = '\0';
+	return (struct override){ ssd_strip(text), ssd_strip(equals + 1) };
+}
+
 void add_override(struct drive_arguments *arguments, const char *key, const char *value)
 {
 	arguments->overrides = grow(arguments->overrides, arguments->override_count,
@@ -48,12 +58,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		arguments->operands = state->argv + state->next;
 		arguments->operand_count = state->argc - state->next;
 	} else if (key == OPTION_SET) {
-		char *equals = strchr(text, '=');
+		struct override override = split_assignment(text);
 
-		if (!equals)
-			refuse("--set takes KEY=VALUE, not '%s'", text);
-		*equals = '\0';
-		add_override(arguments, ssd_strip(text), ssd_strip(equals + 1));
+		add_override(arguments, override.key, override.value);
 	} else if (key > OPTION_SET && key < OPTION_SET + (int)ARRAY_SIZE(options) - 1) {
 		const char *name = options[key - OPTION_SET].name;
 

@@ -11,6 +11,9 @@ struct override {
 	const char *key, *value;
 };
 
+/* Cuts the KEY=VALUE of --set up in place. */
+struct override split_assignment(char *text);
+
 /* What every command that takes a DRIVE collects. */
 struct drive_arguments {
 	struct override *overrides;

@@ -55,6 +55,16 @@ void free_words(struct words *words)
 	*words = (struct words){};
 }
 
+char *plain_text(const char *text)
+{
+	char *copy = format_text("%s", text);
+
+	for (char *c = copy; *c; c++)
+		if (iscntrl((unsigned char)*c))
+			*c = '?';
+	return copy;
+}
+
 void print_shell_word(FILE *stream, const char *word)
 {
 	static const char plain[] =

@@ -19,6 +19,8 @@ void add_word_list(struct words *words, const char *const *list);
 void add_property(struct words *words, const char *key, const char *value);
 void free_words(struct words *words);
 
+/* A copy, to be freed, that cannot steer a terminal. */
+char *plain_text(const char *text);
 /* Prints @word so that a POSIX shell reads it back as it is. */
 void print_shell_word(FILE *stream, const char *word);
 /* How much of the start of @text could be the name of a shell's variable. */

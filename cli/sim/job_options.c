@@ -167,6 +167,20 @@ static const char *option_name_at(size_t index)
 	return index < ARRAY_SIZE(options) ? options[index].name : NULL;
 }
 
+static const struct option *find_option(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		if (!strcasecmp(name, options[i].name))
+			return &options[i];
+	return NULL;
+}
+
+bool is_irrelevant_option(const char *name)
+{
+	return !find_option(name) && !matches(name, not_supported) && !matches(name, left_out) &&
+	       matches(name, irrelevant);
+}
+
 void set_job_defaults(struct job *job)
 {
 	*job = (struct job){
@@ -189,13 +203,12 @@ void set_job_defaults(struct job *job)
 enum option_outcome apply_job_option(struct job *job, const char *name, char *text,
 				     struct ssd_error *error)
 {
-	for (const struct option *option = options; option < options + ARRAY_SIZE(options);
-	     option++) {
+	const struct option *option = find_option(name);
+
+	if (option) {
 		struct ssd_error cause;
 		struct job_value value = { job, (char *)job + option->offset, text, &cause };
 
-		if (strcasecmp(name, option->name) != 0)
-			continue;
 		if (option->parse(&value))
 			return OPTION_TAKEN;
 		set_error(error, "%s: %s", name, cause.text);

@@ -12,6 +12,7 @@ enum option_outcome {
 	OPTION_REFUSED,
 };
 
+bool is_irrelevant_option(const char *name);
 void set_job_defaults(struct job *job);
 /* If the option is left out or refused, @error says why. */
 enum option_outcome apply_job_option(struct job *job, const char *name, char *text,
