@@ -220,7 +220,10 @@ void settle_loads(struct fit *fit)
 	fit->load_count = kept;
 }
 
-/* fio writes NAME_bw.N.log. Of several jobs with one NAME, only the number could tell. */
+/*
+ * fio writes NAME_bw.N.log. Of several jobs with one NAME, only the number could tell.
+ * Its JSON omits a write_bw_log that has no value, so any job may be the owner.
+ */
 struct load *owner_of_log(struct fit *fit, const char *path)
 {
 	struct load *owner = NULL;
@@ -229,7 +232,7 @@ struct load *owner_of_log(struct fit *fit, const char *path)
 		struct load *load = &fit->loads[i];
 		const char *name = *load->job.bw_log_name ? load->job.bw_log_name : load->name;
 
-		if (!load->job.write_bw_log || strncmp(basename(path), name, strlen(name)) != 0 ||
+		if (strncmp(basename(path), name, strlen(name)) != 0 ||
 		    strncmp(basename(path) + strlen(name), "_bw.", strlen("_bw.")) != 0)
 			continue;
 		if (owner)
