@@ -38,7 +38,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all help demo test quick lint format guest qemu module docs accuracy clean \
-	test-newest test-qemus test-sanitized soak bench man install install-tool install-dkms install-qemu install-module \
+	test-newest test-qemus test-sanitized soak man install install-tool install-dkms install-qemu install-module \
 	uninstall deb FORCE
 
 all: build/ssdemu ## the tool, build/ssdemu
@@ -58,7 +58,6 @@ needs.test-newest := guest quick test chroot
 needs.test-qemus := guest quick test system chroot
 needs.test-sanitized := qemu quick test
 needs.soak := guest debug-kernel
-needs.bench := guest
 needs.format := lint
 needs.docs := quick
 needs.accuracy := quick
@@ -189,9 +188,6 @@ test-sanitized: | setup ## the QEMU device's own tests under ASan
 
 soak: build/ssdemu build/guest/debug/initramfs.cpio ## ten minutes of churn under KASAN, lockdep and kmemleak
 	@tests/soak/soak.sh
-
-bench: guest ## the module's cost beside null_blk's
-	@tests/bench/module-cost.sh $(KERNEL)
 
 lint: guest qemu ## the linters and the type checks
 	@scripts/lint.sh $(COMPILE)

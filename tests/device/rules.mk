@@ -9,4 +9,3 @@ build/device/%: build/objects/tests/device/%.o $(DEVICE_HELPERS)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
 
 test test-qemus test-sanitized: $(DEVICE_TESTS)
-bench: build/device/cost

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# In the debug guest: verified fio with discards on one drive, while others come and go.
+# In the debug guest: verified fio with discards on one drive, while others come,
+# lose power and go.
 set -euo pipefail
 PATH=$PWD/build:$PATH
 end=$((SECONDS + $1))
@@ -27,15 +28,36 @@ steady_load() {
 	echo "$rounds rounds of verified fio on the lasting drive"
 }
 
+# Cuts the power under writes and discards, while the drive's trace is being read.
+misbehave() {
+	local watcher writer
+
+	ssdemu watch "$1" --quiet --trace /dev/null &
+	watcher=$!
+	fio --name=doomed --filename="$1" --direct=1 --rw=randtrimwrite --size=1M --ioengine=libaio --iodepth=8 \
+		--time_based --runtime=1 --continue_on_error=all --output=/dev/null 2>/dev/null &
+	writer=$!
+	while kill -0 $writer 2>/dev/null; do
+		ssdemu fault "$1" write-error --rate 20 --for 20ms
+		ssdemu power-cut "$1" --after 30ms --for 5ms
+		sleep 0.1
+	done
+	wait $writer || true
+	ssdemu fault "$1" clear
+	kill $watcher
+	wait $watcher
+}
+
 come_and_go() {
 	local kinds=('' '--file /dev/shm/image' '--poll-queues 1' '--set trim_stall=100 --set trim_rate=20MB/s')
 	local rounds=0 device options engine
 
 	while [ $SECONDS -lt $end ]; do
 		read -ra options <<<"${kinds[rounds % ${#kinds[@]}]}"
-		device=$(ssdemu create smartbuy-puls-512gb --size 64M --state full "${options[@]}")
+		device=$(ssdemu create smartbuy-puls-512gb --size 64M --state full --set undo_log=256K "${options[@]}")
 		engine=()
 		[ "${options[0]:-}" != --poll-queues ] || engine=(--ioengine=io_uring --hipri --fsync=0)
+		[ $((rounds % 3)) != 0 ] || misbehave "$device"
 		verified_fio "$device" 1M "${engine[@]}"
 		ssdemu set "$SSDEMU_DEV" ambient=$((20 + rounds % 50)) time_scale=1.$((rounds % 3))
 		ssdemu status >/dev/null
@@ -55,14 +77,14 @@ come_and_go
 wait $load
 rmmod ssdemu
 
-mount -t debugfs debug /sys/kernel/debug
+mountpoint -q /sys/kernel/debug || mount -t debugfs debug /sys/kernel/debug
 # An object is reported only once two scans have found it unchanged.
 for _ in 1 2; do
 	sleep 6
 	echo scan >/sys/kernel/debug/kmemleak
 done
 if { cat /sys/kernel/debug/kmemleak && dmesg --level=emerg,alert,crit,err,warn; } |
-	grep -vE 'is in use$|hrtimer: interrupt took|clocksource|tsc'; then
+	grep -vE 'is in use$|error, dev ssdemu[1-9]|callbacks suppressed|hrtimer: interrupt took|clocksource|tsc'; then
 	exit 1
 fi
 # lockdep switches itself off when it runs out of room.

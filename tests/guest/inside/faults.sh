@@ -132,9 +132,14 @@ step_refusals() {
 }
 
 step_watch() {
-	ssdemu watch "$evo" --log /tmp/log.csv --seconds 6 >/tmp/view &
+	local reads
+
+	# Time leaps while fio is loaded from the host, so wait until it is at work.
+	reads=$(figure "$evo" reads)
+	fio --name=reads --filename="$evo" --direct=1 --rw=randread --rate_iops=500 --runtime=8 --time_based &
+	until [ "$(figure "$evo" reads)" -gt $((reads + 10)) ]; do sleep 0.5; done
 	ssdemu fault "$evo" freeze --after 3s --for 2s
-	fio --name=reads --filename="$evo" --direct=1 --rw=randread --rate_iops=500 --runtime=8 --time_based
+	ssdemu watch "$evo" --log /tmp/log.csv --seconds 6 >/tmp/view
 	wait $!
 	cat /tmp/view
 	grep 'read 500 IOPS.*at full speed' /tmp/view

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the model costs in memory, in time to get ready, and in its longest single call. */
+#include <string.h>
+#include <time.h>
+
+#include "common/drives.h"
+
+#define DEPTH 32
+/* The calls repeat exactly, so the least of a few runs leaves the machine's noise out. */
+#define RUNS 5
+#define CALLS_MAX (1 << 22)
+#define DAY_NS (NS_PER_S * 24 * 3600)
+#define GIB (UINT64_C(1) << 30)
+
+struct trial {
+	struct ssd_drive *drive;
+	uint64_t now_ns;
+	size_t calls;
+	uint32_t *least_ns;
+};
+
+struct load {
+	const char *name, *state;
+	void (*run)(struct trial *trial);
+};
+
+static uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec time;
+
+	clock_gettime(clock, &time);
+	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+static struct ssd_profile *profile_with(const char *drive, const char *key, const char *value)
+{
+	struct drive_arguments arguments = { &(struct override){ key, value }, 1 };
+
+	return load_profile(drive, &arguments);
+}
+
+/* As the module does under its lock: perhaps submit, then advance, then ask for the next event. */
+static struct ssd_command *call(struct trial *trial, struct ssd_command *command, uint64_t *next_ns)
+{
+	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC), took_ns;
+	struct ssd_command *done;
+	uint32_t *least_ns;
+
+	if (command && !ssd_submit(trial->drive, command, trial->now_ns))
+		fail("the model refused a command");
+	done = ssd_advance(trial->drive, trial->now_ns, SSD_BUDGET);
+	*next_ns = ssd_next_event(trial->drive);
+	took_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
+	if (trial->calls == CALLS_MAX)
+		fail("a load made more than %d calls", CALLS_MAX);
+	least_ns = &trial->least_ns[trial->calls++];
+	*least_ns = MIN(*least_ns, took_ns);
+	return done;
+}
+
+static void run_batch(struct trial *trial, struct ssd_command *commands, size_t count)
+{
+	uint64_t next_ns = 0;
+
+	for (size_t sent = 0, done = 0; done < count;) {
+		if (sent == count)
+			trial->now_ns = MAX(trial->now_ns, next_ns);
+		for (struct ssd_command *command =
+			     call(trial, sent < count ? &commands[sent++] : NULL, &next_ns);
+		     command; command = command->next)
+			done++;
+	}
+}
+
+static void run_random(struct trial *trial, enum ssd_op op, uint64_t bytes, int batches)
+{
+	uint64_t places = ssd_drive_settings(trial->drive)->size_bytes / bytes;
+	struct ssd_command commands[DEPTH];
+
+	while (batches--) {
+		for (int i = 0; i < DEPTH; i++)
+			commands[i] = (struct ssd_command){
+				op, .range = { random() % places * bytes, bytes }
+			};
+		run_batch(trial, commands, DEPTH);
+	}
+}
+
+static void small_writes(struct trial *trial)
+{
+	run_random(trial, SSD_OP_WRITE, 4096, 4000);
+}
+
+static void largest_requests(struct trial *trial)
+{
+	uint64_t bytes = ssd_drive_settings(trial->drive)->max_transfer_bytes;
+
+	run_random(trial, SSD_OP_WRITE, bytes, 40);
+	run_random(trial, SSD_OP_READ, bytes, 40);
+}
+
+static void whole_trim(struct trial *trial)
+{
+	struct ssd_command trim = { SSD_OP_TRIM,
+				    .range = { 0, ssd_drive_settings(trial->drive)->size_bytes } };
+
+	run_batch(trial, &trim, 1);
+}
+
+/* No call is made during the rest, so the next command finds all of its work undone. */
+static void rest_a_day(struct trial *trial)
+{
+	run_random(trial, SSD_OP_WRITE, 4096, 100);
+	trial->now_ns += DAY_NS;
+	run_random(trial, SSD_OP_READ, 4096, 1);
+}
+
+static double longest_call_us(const char *drive, const struct load *load)
+{
+	struct ssd_profile *profile = profile_with(drive, "state", load->state);
+	uint32_t *least_ns = allocate(CALLS_MAX, sizeof(*least_ns)), longest_ns = 0;
+	size_t size = ssd_drive_size(profile);
+	struct ssd_drive *live = create_drive(profile);
+	void *start = memcpy(allocate(size, 1), live, size);
+	struct trial trial;
+
+	memset(least_ns, 0xff, CALLS_MAX * sizeof(*least_ns));
+	for (int run = 0; run < RUNS; run++) {
+		trial = (struct trial){ memcpy(live, start, size), .least_ns = least_ns };
+		srandom(1); // NOLINT(cert-msc32-c,cert-msc51-cpp)
+		load->run(&trial);
+	}
+	for (size_t i = 0; i < trial.calls; i++)
+		longest_ns = MAX(longest_ns, least_ns[i]);
+	free(least_ns);
+	free(start);
+	free(live);
+	free(profile);
+	return (double)longest_ns / NS_PER_US;
+}
+
+static void report_longest_calls(const char *const *drives)
+{
+	static const struct load loads[] = {
+		{ "4 KiB writes, steady", "steady", small_writes },
+		{ "largest requests, steady", "steady", largest_requests },
+		{ "TRIM of the whole drive", "steady", whole_trim },
+		{ "after a day's rest", "steady", rest_a_day },
+	};
+
+	printf("\n%-26s %15s  %s\n", "load", "longest_call_us", "on");
+	for (size_t i = 0; i < ARRAY_SIZE(loads); i++) {
+		const char *worst_drive = NULL;
+		double worst_us = 0;
+
+		for (const char *const *drive = drives; *drive; drive++) {
+			double call_us = longest_call_us(*drive, &loads[i]);
+
+			worst_drive = call_us > worst_us ? *drive : worst_drive;
+			worst_us = MAX(worst_us, call_us);
+		}
+		printf("%-26s %15.1f  %s\n", loads[i].name, worst_us, worst_drive ?: "");
+	}
+}
+
+static double ready_s(const char *drive, const char *state)
+{
+	uint64_t start_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	struct ssd_profile *profile = profile_with(drive, "state", state);
+
+	free(create_drive(profile));
+	free(profile);
+	return (double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - start_ns) / NS_PER_S;
+}
+
+/* Up to 1 TiB it is the whole, and beyond that the share of each TiB. */
+static double memory_mib(const char *drive, const char *key, const char *value)
+{
+	struct ssd_profile *profile = profile_with(drive, key, value);
+	double tib = (double)profile->settings.size_bytes / (1024 * (double)GIB);
+	double mib = (double)ssd_drive_size(profile) / (1 << 20) / MAX(tib, 1);
+
+	free(profile);
+	return mib;
+}
+
+static void report_memory(const char *large_drive)
+{
+	const char *worst_drive = "";
+	double worst_mib = 0;
+
+	for (size_t i = 0; ssd_catalogue_name(i); i++) {
+		double mib = memory_mib(ssd_catalogue_name(i), "state", "fresh");
+
+		worst_drive = mib > worst_mib ? ssd_catalogue_name(i) : worst_drive;
+		worst_mib = MAX(worst_mib, mib);
+	}
+	printf("memory, the most in the catalogue: %.1f MiB (%s)\n", worst_mib, worst_drive);
+	printf("memory of %s: %.1f MiB, and at 64 TB %.1f MiB for each TiB\n", large_drive,
+	       memory_mib(large_drive, "state", "fresh"),
+	       memory_mib(large_drive, "capacity", "64 TB"));
+}
+
+int main(int argc, char **argv)
+{
+	static const char *const drives[] = { "samsung-960-evo-1tb", "samsung-983-zet-480gb",
+					      "intel-optane-905p-960gb", "smartbuy-puls-512gb",
+					      NULL };
+
+	report_memory(drives[0]);
+	printf("%s is ready in %.3f s fresh, and %.2f s steady\n", drives[0],
+	       ready_s(drives[0], "fresh"), ready_s(drives[0], "steady"));
+	report_longest_calls(argc > 1 ? (const char *const *)argv + 1 : drives);
+	return EXIT_SUCCESS;
+}
