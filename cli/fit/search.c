@@ -19,15 +19,16 @@ static const struct knob {
 	const char *key;
 	unsigned int topics;
 	const char *values; /* to try, between commas; NULL for a quantity */
+	bool moves_others; /* each value is judged with the followers at their best for it */
 } knobs[] = {
 	{ "seq_read", READS },
 	{ "rand_read", READS },
 	{ "read_latency", READS },
+	{ "page_size", READS | MIXES, "4K,16K,32K,64K", true },
 	{ "dies", READS | MIXES, "4,8,12,16,24,32,48,64,128" },
-	{ "page_size", READS | MIXES, "4K,16K,32K,64K" },
 	{ "cores", READS | WRITES, "1,2,3,4,8" },
 	{ "read_ahead", READS, "0,128K,512K,2M" },
-	{ "channel_rate", READS },
+	{ "channel_rate", READS | WRITES },
 	{ "page_read_time", READS },
 	{ "read_time", READS },
 	{ "jitter", READS },
@@ -45,6 +46,10 @@ static const struct knob {
 	{ "trim_scan_rate", TRIMS },
 	{ "steady_write", STEADY },
 };
+
+static const struct knob followers[] = { { "page_read_time", READS },
+					 { "channel_rate", READS },
+					 { "page_read_time", READS } };
 
 /* How far @candidate's figures are from the measured ones. Tails are the noisiest, and count least. */
 static double misfit(struct fit *fit, const struct ssd_profile *candidate, unsigned int topics,
@@ -88,6 +93,8 @@ static bool improves(struct turn *turn, const struct ssd_profile *candidate)
 	return true;
 }
 
+static void turn_knob(struct fit *fit, struct ssd_profile *profile, const struct knob *knob);
+
 static void try_values(struct turn *turn)
 {
 	char *list = format_text("%s", turn->knob->values), *rest = list;
@@ -95,8 +102,12 @@ static void try_values(struct turn *turn)
 	for (const char *value; (value = strsep(&rest, ","));) {
 		struct ssd_profile candidate = turn->best;
 
-		if (set_text(&candidate, turn->knob->key, value, SSD_FITTED, "fio"))
-			improves(turn, &candidate);
+		if (!set_text(&candidate, turn->knob->key, value, SSD_FITTED, "fio") ||
+		    !finished(&candidate))
+			continue;
+		for (size_t i = 0; turn->knob->moves_others && i < ARRAY_SIZE(followers); i++)
+			turn_knob(turn->fit, &candidate, &followers[i]);
+		improves(turn, &candidate);
 	}
 	free(list);
 }
@@ -128,11 +139,15 @@ static void try_steps(struct turn *turn)
 			move_while_better(turn, 1 / *step);
 }
 
-static void turn_knob(struct fit *fit, const struct knob *knob)
+static void turn_knob(struct fit *fit, struct ssd_profile *profile, const struct knob *knob)
 {
-	struct turn turn = { fit, knob, fit->profile, misfit(fit, &fit->profile, knob->topics, 1) };
-	double wanted = turn.least - (is_set(&fit->profile, knob->key) ? 0 : NEW_KEY_GAIN);
+	struct turn turn = { fit, knob, *profile };
+	double wanted;
 
+	if (is_fixed(fit, knob->key))
+		return;
+	turn.least = misfit(fit, profile, knob->topics, 1);
+	wanted = turn.least - (is_set(profile, knob->key) ? 0 : NEW_KEY_GAIN);
 	if (wanted <= 0)
 		return;
 	if (knob->values)
@@ -140,7 +155,7 @@ static void turn_knob(struct fit *fit, const struct knob *knob)
 	else
 		try_steps(&turn);
 	if (turn.least < wanted)
-		fit->profile = turn.best;
+		*profile = turn.best;
 }
 
 void search_profile(struct fit *fit)
@@ -152,8 +167,7 @@ void search_profile(struct fit *fit)
 			if (on_terminal)
 				fprintf(stderr, "\r\033[Kround %d of %d: %s", round, ROUNDS,
 					knobs[i].key);
-			if (!is_fixed(fit, knobs[i].key))
-				turn_knob(fit, &knobs[i]);
+			turn_knob(fit, &fit->profile, &knobs[i]);
 		}
 	}
 	misfit(fit, &fit->profile, ALL_TOPICS, REPORT_EFFORT);

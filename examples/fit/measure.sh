@@ -26,8 +26,8 @@ check_device() {
 
 	$erase || refuse "$target is a device; --erase-device allows it, and destroys all data on it"
 	mounts=$(lsblk --noheadings --raw --output MOUNTPOINT "$target") || refuse "cannot tell whether $target is mounted"
-	mounts=$(tr -s '\n' ' ' <<<"$mounts")
-	[ -z "${mounts// /}" ] || refuse "$target, or a part of it, is mounted: $mounts"
+	mounts=$(awk NF <<<"$mounts" | paste -s -d ' ')
+	[ -z "$mounts" ] || refuse "$target, or a part of it, is mounted: $mounts"
 	wipefs --no-act --all "$target" >/dev/null || refuse "$target is in use, or cannot be opened"
 }
 
