@@ -100,9 +100,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		add_words(&guest->kernel_arguments, text);
 		return 0;
 	case OPTION_MEMORY:
-		guest->memory_bytes = parse_option_quantity("--memory", SSD_UNIT_BYTES, text);
-		if (guest->memory_bytes < 256 << 20)
-			refuse("--memory: a guest needs at least 256M, not %s", text);
+		guest->memory_bytes = parse_guest_memory(text);
 		return 0;
 	case OPTION_CPUS:
 		guest->cpus = parse_option_count("--cpus", text, 64);
@@ -146,10 +144,8 @@ const struct argp_child guest_argp_children[] = { { &guest_argp, 0, "The guest:"
 
 char **parse_up_to_command(const struct argp *argp, int argc, char **argv, void *input)
 {
-	int own_count = 1;
+	int own_count = count_own_arguments(argc, argv);
 
-	while (own_count < argc && strcmp(argv[own_count], "--") != 0)
-		own_count++;
 	argp_parse(argp, own_count, argv, 0, NULL, input);
 	return own_count < argc ? argv + own_count + 1 : NULL;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The user's image: its format, whether it is in use, and making a new one. */
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 #include "vm.h"
 
 #define HEADER_BYTES 128
+#define QCOW2_SIZE_OFFSET 24
 
 static const struct signature {
 	const char *format, *magic;
@@ -33,15 +35,17 @@ static int open_image(const struct vm *vm)
 	return file;
 }
 
-/* The format that the image's first bytes suggest. */
-static const char *apparent_format(const struct vm *vm)
+static void read_header(const struct vm *vm, char header[HEADER_BYTES])
 {
-	char header[HEADER_BYTES] = "";
 	int file = open_image(vm);
 
-	if (read(file, header, sizeof(header)) < 0)
+	if (read(file, header, HEADER_BYTES) < 0)
 		fail("%s: %s", vm->image, strerror(errno));
 	close(file);
+}
+
+static const char *apparent_format(const char *header)
+{
 	for (const struct signature *s = signatures; s < signatures + ARRAY_SIZE(signatures); s++)
 		if (!memcmp(header + s->offset, s->magic, strlen(s->magic)))
 			return s->format;
@@ -59,14 +63,12 @@ static const char *format_by_name(const char *path)
  * A guest can write any header into a raw image, and a qcow2 header can name any
  * file of the host's. So the contents may stop a boot, but never choose the format.
  */
-static void check_format(const struct vm *vm)
+static void check_format(const struct vm *vm, const char *apparent)
 {
-	const char *apparent = apparent_format(vm);
-
 	if (!strcmp(apparent, vm->format))
 		return;
 	if (!strcmp(apparent, "raw"))
-		refuse("%s is not a qcow2 image; if it is raw, rename it", vm->image);
+		refuse("%s is not a qcow2 image, as its name or --format says", vm->image);
 	if (!strcmp(apparent, "qcow2"))
 		refuse("%s starts like a qcow2 image; give --format qcow2 if it was made as one, "
 		       "and --format raw if it ever was raw",
@@ -76,9 +78,24 @@ static void check_format(const struct vm *vm)
 	       vm->image, apparent);
 }
 
+static void warn_if_too_long(const struct vm *vm, const char *header, uint64_t file_bytes)
+{
+	uint64_t drive_bytes = vm->profile->settings.size_bytes, image_bytes = file_bytes;
+
+	if (!strcmp(vm->format, "qcow2")) {
+		memcpy(&image_bytes, header + QCOW2_SIZE_OFFSET, sizeof(image_bytes));
+		image_bytes = be64toh(image_bytes);
+	}
+	if (image_bytes > drive_bytes)
+		note("the guest sees only %" PRIu64 " of the image's %" PRIu64
+		     " bytes; do not let it repair partitions that reach further",
+		     drive_bytes, image_bytes);
+}
+
 void examine_image(struct vm *vm, const char *path)
 {
 	bool format_is_given = vm->format;
+	char header[HEADER_BYTES] = "";
 	struct stat file;
 
 	vm->image = absolute_path(path);
@@ -95,8 +112,10 @@ void examine_image(struct vm *vm, const char *path)
 		refuse("%s: an image must be a plain file", path);
 	if (!file.st_size)
 		refuse("%s is empty; remove it, and a sparse image is made in its place", path);
-	if (!format_is_given)
-		check_format(vm);
+	read_header(vm, header);
+	if (!format_is_given || !strcmp(apparent_format(header), "raw"))
+		check_format(vm, apparent_format(header));
+	warn_if_too_long(vm, header, file.st_size);
 }
 
 void refuse_image_in_use(const struct vm *vm)

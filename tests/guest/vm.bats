@@ -96,6 +96,16 @@ in_domain() {
 	refused "must not end in .qcow2" ssdemu vm $drive --image new.qcow2 --format raw
 }
 
+@test "an image that is longer than the drive gets a warning" {
+	for format in raw qcow2; do
+		qemu-img create -q -f $format disk.$format 2G
+		run -0 ssdemu vm $drive --image disk.$format --size 1G --dry-run
+		contains "$output" "sees only 1073741824 of the image's 2147483648 bytes"
+		run -0 ssdemu vm $drive --image disk.$format --size 2G --dry-run
+		[[ $output != *"sees only"* ]]
+	done
+}
+
 @test "bad input is refused with its cause, and no file is made or lost" {
 	mkdir folder
 	cd folder
