@@ -46,7 +46,8 @@ make_initramfs() {
 	rm -rf "$tree"
 	mkdir -p "$tree"/{bin,modules,session}
 	cp "$busybox" "$tree/bin/busybox"
-	for applet in sh mkdir mount; do
+	# Debian's BusyBox finds most applets without a link, but not every build does.
+	for applet in $("$busybox" --list | grep -vx busybox); do
 		ln -s busybox "$tree/bin/$applet"
 	done
 	install "$root"/scripts/guest/*.sh "$tree/session"

@@ -22,23 +22,27 @@ _ssdemu_candidates() {
 	KEY=VALUE) _ssdemu_keys "$1" ;;
 	STATE) printf '%s\n' fresh full steady ;;
 	?*) ;;
-	*) _ssdemu_options_or_operands "$1" "$help" "$4" ;;
+	*) _ssdemu_options_or_operands "$1" "$2" "$help" "$4" ;;
 	esac
 }
 
-# _ssdemu_options_or_operands TOOL HELP WORD
+# _ssdemu_options_or_operands TOOL COMMAND HELP WORD
 _ssdemu_options_or_operands() {
-	local usage=${2%%$'\n'*}
+	local usage=${3%%$'\n'*}
 
-	if [[ $3 == -* ]]; then
-		grep -oP '^ +(-., )?\K--[a-z-]+' <<<"$2"
-		return
+	if [[ $4 == -* ]]; then
+		grep -oP '^ +(-., )?\K--[a-z-]+' <<<"$3"
+	elif [[ $usage == *SCENARIO* && $COMP_CWORD == 2 ]]; then
+		"$1" "$2" --list | grep -o '^[a-z][a-z0-9-]*'
+	elif [[ $usage == *DRIVE* ]]; then
+		_ssdemu_drives "$1"
+		compgen -f -- "$4"
+	elif [[ $usage == *KEY=VALUE* && $COMP_CWORD -gt 2 ]]; then
+		_ssdemu_keys "$1"
+	elif [[ $usage == *DEVICE* ]]; then
+		compgen -G '/dev/ssdemu*'
+		compgen -G '*.qmp'
 	fi
-	[[ $usage != *DRIVE* ]] || _ssdemu_drives "$1"
-	[[ $usage != *DEVICE* ]] || compgen -G '/dev/ssdemu*'
-	[[ $usage != *KEY=VALUE* ]] || _ssdemu_keys "$1"
-	# An empty word may as well be a job file or an image.
-	[[ $usage != *DRIVE* ]] || compgen -f -- "$3"
 }
 
 _ssdemu() {

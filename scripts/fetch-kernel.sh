@@ -1,14 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Usage: fetch-kernel.sh default|SERIES
+# Usage: fetch-kernel.sh default|installed|SERIES [BUILD-FOLDER]
 # Unpacks a kernel of the distribution and its headers, and links them as
 # build/kernels/SERIES/{vmlinuz,modules,headers}. The machine's own kernel and
-# boot set-up are not touched.
+# boot set-up are not touched. "installed" links that kernel instead, and is the
+# default where there is no apt.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 series=$1
+build=${2:-$build}
 work=$cache/kernel-$series-$(sha256sum </etc/os-release | cut -c1-12)
 
 # The packages that $1 depends on directly and whose names match $2.
@@ -33,7 +35,7 @@ headers_package() {
 download() {
 	local headers version packages
 
-	have apt-get || die "no apt here: guests need a Debian-family kernel package"
+	have apt-get || die "no apt here to fetch Linux $series; use the default kernel, or a built tree"
 	update_private_apt deb
 	headers=$(headers_package) || true
 	[ -n "$headers" ] || die "apt offers no x86-64 headers for kernel $series"
@@ -61,6 +63,22 @@ unpack() {
 	sed -i "s| /usr/src/| $work/root/usr/src/|; s|=/usr/src/|=$work/root/usr/src/|" "root/usr/src/linux-headers-$version/Makefile"
 	PATH=$PATH:/usr/sbin:/sbin depmod -b root "$version"
 }
+
+link_installed_kernel() {
+	local version image
+
+	version=$(installed_kernel)
+	[ -n "$version" ] || die "no kernel in /lib/modules has its headers installed"
+	image=/lib/modules/$version/vmlinuz
+	[ -e "$image" ] || image=/boot/vmlinuz-$version
+	[ -r "$image" ] || die "cannot read $image"
+	link_kernel "$series" "$version" "$image" "" "/lib/modules/$version/build"
+}
+
+if uses_installed_kernel "$series"; then
+	link_installed_kernel
+	exit
+fi
 
 lock_cache downloads
 if [ ! -e "$work/unpacked" ]; then

@@ -67,6 +67,16 @@ update_private_apt() {
 	logged "$cache/apt/update.log" private_apt apt-get update
 }
 
+# Whether the kernel series $1 is to be this machine's own kernel, not a download.
+uses_installed_kernel() {
+	[ "$1" = installed ] || { [ "$1" = default ] && ! have apt-get; }
+}
+
+# The version of this machine's newest kernel that has headers.
+installed_kernel() {
+	{ compgen -G '/lib/modules/*/build/Makefile' || true; } | cut -d / -f 4 | sort -V | tail -n 1
+}
+
 # link_kernel NAME VERSION IMAGE MODULES-ROOT HEADERS: makes build/kernels/NAME.
 link_kernel() {
 	local links=$build/kernels/$1

@@ -79,6 +79,19 @@ static char *find_built_kernel(const char *series)
 	return folder;
 }
 
+static char *build_cached_kernel(const char *series)
+{
+	char *script = find_source("scripts/build-cached-guest.sh");
+	char *folder = read_line_from_child((char *[]){ script, (char *)series, NULL });
+
+	free(script);
+	if (!folder && !strcmp(series, "default"))
+		fail("the guest could not be made");
+	if (!folder)
+		refuse("--kernel: no guest can be made with kernel %s", series);
+	return folder;
+}
+
 static char *build_kernel_tree(const struct guest *guest)
 {
 	char *script = find_source("scripts/build-tree-guest.sh"), *folder;
@@ -113,6 +126,8 @@ void prepare_guest(struct guest *guest)
 	guest->qemu = guest->via_nvme ? find_own_qemu() : "qemu-system-x86_64";
 	if (strchr(guest->kernel, '/') || *guest->kernel == '.')
 		guest->kernel_folder = build_kernel_tree(guest);
+	else if (is_installed())
+		guest->kernel_folder = build_cached_kernel(guest->kernel);
 	else
 		guest->kernel_folder = find_built_kernel(guest->kernel);
 	guest->with_kvm = guest->real_clock && kvm_works(guest->qemu);

@@ -26,4 +26,5 @@ mount -t tmpfs ssdemu /new/run/ssdemu
 mount_share exchange /new/run/ssdemu/exchange cache=none
 uname -r >/new/run/ssdemu/exchange/release
 cp /bin/busybox /session/* /new/run/ssdemu
+cp -a /bin /new/run/ssdemu/applets
 exec switch_root /new /run/ssdemu/busybox sh /run/ssdemu/session.sh

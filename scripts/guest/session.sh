@@ -16,7 +16,7 @@ terminal_size=''
 # shellcheck source=scripts/guest/drives.sh
 . $own/drives.sh
 command_path=$own/bin:$host_path:/usr/local/sbin:/usr/sbin:/sbin
-PATH=$own/bin:$PATH
+PATH=$own/bin:$own/applets:$PATH
 
 mount_share() {
 	mkdir -p "$2"

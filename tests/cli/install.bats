@@ -70,6 +70,8 @@ completions() {
 	[ "$(completions sim samsung-983)" = "samsung-983-zet-480gb samsung-983-zet-960gb" ]
 	[ "$(completions sim --set time_s)" = time_scale= ]
 	[ "$(completions set /dev/ssdemu0 ambi)" = ambient= ]
+	[ "$(completions lab trim)" = trim-stall ]
+	[ "$(completions lab trim-stall smartbuy-puls-5)" = smartbuy-puls-512gb ]
 	[ -z "$(completions run smartbuy-puls-512gb -- --v)" ]
 }
 
