@@ -231,12 +231,14 @@ static int ram_probe(void *base, struct ssd_range *range)
 	struct ram_store *store = container_of(base, struct ram_store, store);
 	u64 end = range->offset_bytes + range->length_bytes;
 	unsigned long first = range->offset_bytes >> PAGE_SHIFT, index = first;
+	unsigned long last = (end - 1) >> PAGE_SHIFT;
 	bool has_data;
 
-	if (!xa_find(&store->pages, &index, (end - 1) >> PAGE_SHIFT, XA_PRESENT))
+	if (!xa_find(&store->pages, &index, last, XA_PRESENT))
 		return 0;
 	has_data = index == first;
-	while (has_data && index < first + PAGES_PER_MB && xa_load(&store->pages, index))
+	while (has_data && index <= min(last, first + PAGES_PER_MB) &&
+	       xa_load(&store->pages, index))
 		index++;
 	range->length_bytes = min_t(u64, end, index << PAGE_SHIFT) - range->offset_bytes;
 	cond_resched();

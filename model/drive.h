@@ -22,6 +22,7 @@
 
 /* Events at the same time run in this order. Fetching is last: see events.c. */
 enum event {
+	EVENT_MAP_STEP,
 	EVENT_COMPLETE,
 	EVENT_READ_READY,
 	EVENT_DIE_DONE,
@@ -109,6 +110,7 @@ struct write_buffer {
 	uint64_t used_bytes;
 	uint64_t accepted_ticket, dispatched_ticket;
 	uint64_t last_end_bytes; /* of the latest write */
+	uint64_t pages_to_map; /* at that end, which the FTL has yet to see */
 };
 
 struct flusher {
@@ -272,6 +274,7 @@ void dispatch_idle(struct ssd_drive *drive);
 
 /* write_buffer.c */
 void buffer_write(struct ssd_drive *drive, struct ssd_command *command);
+void buffer_map_step(struct ssd_drive *drive);
 void buffer_log_record(struct ssd_drive *drive);
 bool buffer_has_page(const struct ssd_drive *drive);
 void buffer_take_page(struct ssd_drive *drive, struct die *die);

@@ -13,15 +13,11 @@
 #define FTL_STEPS_PER_EVENT 8
 
 static void (*const handlers[EVENT_COUNT])(struct ssd_drive *drive) = {
-	[EVENT_COMPLETE] = controller_complete,
-	[EVENT_READ_READY] = read_ready,
-	[EVENT_DIE_DONE] = flash_die_done,
-	[EVENT_COMMITTED] = flush_committed,
-	[EVENT_TRIM_STEP] = trim_step,
-	[EVENT_IDLE] = dispatch_idle,
-	[EVENT_HEAT] = thermal_tick,
-	[EVENT_FAULT] = fault_strike,
-	[EVENT_FETCH] = controller_fetch,
+	[EVENT_MAP_STEP] = buffer_map_step,  [EVENT_COMPLETE] = controller_complete,
+	[EVENT_READ_READY] = read_ready,     [EVENT_DIE_DONE] = flash_die_done,
+	[EVENT_COMMITTED] = flush_committed, [EVENT_TRIM_STEP] = trim_step,
+	[EVENT_IDLE] = dispatch_idle,	     [EVENT_HEAT] = thermal_tick,
+	[EVENT_FAULT] = fault_strike,	     [EVENT_FETCH] = controller_fetch,
 };
 
 static bool is_stretched(const struct ssd_drive *drive)

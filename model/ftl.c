@@ -14,6 +14,7 @@
 #define RESERVED_SUPERBLOCKS 3
 
 #define IDLE_SLICE_SLOTS 256
+#define PREFETCH_SLOTS 16
 
 static uint64_t superblock_pages(const struct ssd_settings *settings, uint64_t pages)
 {
@@ -128,6 +129,8 @@ static bool collect_slot(struct ftl *ftl)
 		return false;
 	slot = ftl->victim * ftl->superblock_slots + ftl->victim_scanned_slots++;
 	run = ftl->run_of_slot[slot];
+	if (ftl->victim_scanned_slots + PREFETCH_SLOTS < ftl->superblock_slots)
+		__builtin_prefetch(&ftl->slot_of_run[ftl->run_of_slot[slot + PREFETCH_SLOTS]], 1);
 	ftl->free_slots++;
 	ftl->steps++;
 	if (run) {
@@ -218,6 +221,9 @@ uint64_t ftl_trim(struct ftl *ftl, uint64_t first_page, uint64_t pages)
 		uint64_t run = page >> ftl->run_shift;
 		uint64_t next_page = min_u64((run + 1) << ftl->run_shift, end_page);
 
+		if (run + PREFETCH_SLOTS < ftl->runs)
+			__builtin_prefetch(
+				&ftl->run_of_slot[ftl->slot_of_run[run + PREFETCH_SLOTS]], 1);
 		if (ftl->slot_of_run[run]) {
 			mapped_pages += next_page - page;
 			if (is_sampled_within(ftl, run, first_page, pages))

@@ -5,6 +5,7 @@
 #define SLICE_WRITES 16384
 /* Write amplification has settled after this many. */
 #define STEADY_OVERWRITES 2
+#define PREFETCH_WRITES 8
 
 /* As if the writes had only just stopped. */
 static void leave_unrested(struct ssd_drive *drive, uint64_t last_pass_writes)
@@ -20,6 +21,22 @@ static void leave_unrested(struct ssd_drive *drive, uint64_t last_pass_writes)
 						   SSD_MILLI);
 }
 
+static uint32_t run_to_come(const struct ssd_drive *drive, uint64_t runs, uint64_t writes_ahead)
+{
+	return scale_below(peek_random(drive->random, writes_ahead), runs);
+}
+
+/* The time goes in cache misses, two for each write, and the second depends on the first. */
+static uint32_t next_random_run(struct ssd_drive *drive, uint64_t runs)
+{
+	const struct ftl *ftl = &drive->ftl;
+
+	__builtin_prefetch(&ftl->slot_of_run[run_to_come(drive, runs, 2ULL * PREFETCH_WRITES)], 1);
+	__builtin_prefetch(
+		&ftl->run_of_slot[ftl->slot_of_run[run_to_come(drive, runs, PREFETCH_WRITES)]], 1);
+	return scale_below(next_random(&drive->random), runs);
+}
+
 bool ssd_drive_prepare(struct ssd_drive *drive)
 {
 	struct ftl *ftl = &drive->ftl;
@@ -31,7 +48,7 @@ bool ssd_drive_prepare(struct ssd_drive *drive)
 	for (uint64_t i = drive->prepared_writes; i < slice_end; i++) {
 		if (i == writes - runs)
 			ftl->moved_slots = 0;
-		ftl_write_run(ftl, i < runs ? i : scale_below(next_random(&drive->random), runs));
+		ftl_write_run(ftl, i < runs ? i : next_random_run(drive, runs));
 	}
 	drive->prepared_writes = slice_end;
 	if (slice_end < writes)

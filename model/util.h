@@ -101,6 +101,12 @@ static inline uint32_t next_random(uint64_t *state)
 	return hash32(*state += GOLDEN_RATIO);
 }
 
+/* What next_random() will give on its @calls-th call from now. */
+static inline uint32_t peek_random(uint64_t state, uint64_t calls)
+{
+	return hash32(state + calls * GOLDEN_RATIO);
+}
+
 /* Maps 32 random bits onto [0, limit), for a limit of up to 2^32. */
 static inline uint32_t scale_below(uint32_t random, uint64_t limit)
 {

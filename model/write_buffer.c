@@ -4,6 +4,8 @@
 
 /* What a TRIM adds to the stream of writes, which gives it a place in their order. */
 #define LOG_RECORD_BYTES 16
+/* Bounds the work of one step. */
+#define MAP_STEP_RUNS 64ULL
 
 static bool is_partial(uint64_t offset_bytes)
 {
@@ -66,6 +68,20 @@ static void append(struct write_buffer *buffer, uint64_t bytes)
 	buffer->accepted_ticket += bytes;
 }
 
+/* A large write on a finely sampled drive goes on in further events of the same instant. */
+static void map_step(struct ssd_drive *drive)
+{
+	struct write_buffer *buffer = &drive->buffer;
+	uint64_t pages = min_u64(buffer->pages_to_map, MAP_STEP_RUNS << drive->ftl.run_shift);
+
+	ftl_write(&drive->ftl,
+		  div_up(buffer->last_end_bytes, MAP_PAGE_BYTES) - buffer->pages_to_map, pages);
+	buffer->pages_to_map -= pages;
+	drive->event_ns[EVENT_MAP_STEP] = buffer->pages_to_map ? drive->now_ns : SSD_NEVER;
+	if (!buffer->pages_to_map)
+		collect_book_moves(drive);
+}
+
 static void accept(struct ssd_drive *drive, struct ssd_command *command, uint64_t pages)
 {
 	const struct ssd_range *range = &command->range;
@@ -80,10 +96,9 @@ static void accept(struct ssd_drive *drive, struct ssd_command *command, uint64_
 	drive->buffer.last_end_bytes = end_bytes;
 	drive->counters.bytes[SSD_OP_WRITE] += range->length_bytes;
 	drive->counters.written_pages += pages;
-	if (pages) {
-		ftl_write(&drive->ftl, div_up(end_bytes, MAP_PAGE_BYTES) - pages, pages);
-		collect_book_moves(drive);
-	}
+	drive->buffer.pages_to_map = pages;
+	if (pages)
+		map_step(drive);
 
 	if (needs_commit(drive, command))
 		flush_wait(drive, command);
@@ -95,7 +110,7 @@ static void accept_waiting(struct ssd_drive *drive)
 {
 	struct write_buffer *buffer = &drive->buffer;
 
-	while (buffer->waiting.head) {
+	while (buffer->waiting.head && !buffer->pages_to_map) {
 		uint64_t pages = pages_taken(buffer, &buffer->waiting.head->range);
 
 		if (buffer->used_bytes + pages * MAP_PAGE_BYTES >
@@ -112,6 +127,13 @@ void buffer_write(struct ssd_drive *drive, struct ssd_command *command)
 		accept_waiting(drive);
 		dispatch_jobs(drive);
 	}
+}
+
+void buffer_map_step(struct ssd_drive *drive)
+{
+	map_step(drive);
+	accept_waiting(drive);
+	dispatch_jobs(drive);
 }
 
 void buffer_log_record(struct ssd_drive *drive)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What the model costs in memory, in time to get ready, and in its longest single call. */
+/*
+ * What the model costs in memory, in time to get ready, and in its longest single
+ * call. An argument keeps the last to the drives with that in their names.
+ */
 #include <string.h>
 #include <time.h>
 
@@ -7,7 +10,7 @@
 
 #define DEPTH 32
 /* The calls repeat exactly, so the least of a few runs leaves the machine's noise out. */
-#define RUNS 5
+#define RUNS 3
 #define CALLS_MAX (1 << 22)
 #define DAY_NS (NS_PER_S * 24 * 3600)
 #define GIB (UINT64_C(1) << 30)
@@ -20,7 +23,7 @@ struct trial {
 };
 
 struct load {
-	const char *name, *state;
+	const char *name;
 	void (*run)(struct trial *trial);
 };
 
@@ -115,52 +118,71 @@ static void rest_a_day(struct trial *trial)
 	run_random(trial, SSD_OP_READ, 4096, 1);
 }
 
-static double longest_call_us(const char *drive, const struct load *load)
+/* Leaves @drive as it found it. */
+static double longest_call_us(struct ssd_drive *drive, size_t size, const struct load *load)
 {
-	struct ssd_profile *profile = profile_with(drive, "state", load->state);
 	uint32_t *least_ns = allocate(CALLS_MAX, sizeof(*least_ns)), longest_ns = 0;
-	size_t size = ssd_drive_size(profile);
-	struct ssd_drive *live = create_drive(profile);
-	void *start = memcpy(allocate(size, 1), live, size);
+	void *start = memcpy(allocate(size, 1), drive, size);
 	struct trial trial;
 
 	memset(least_ns, 0xff, CALLS_MAX * sizeof(*least_ns));
 	for (int run = 0; run < RUNS; run++) {
-		trial = (struct trial){ memcpy(live, start, size), .least_ns = least_ns };
+		trial = (struct trial){ drive, .least_ns = least_ns };
 		srandom(1); // NOLINT(cert-msc32-c,cert-msc51-cpp)
 		load->run(&trial);
+		memcpy(drive, start, size);
 	}
 	for (size_t i = 0; i < trial.calls; i++)
 		longest_ns = MAX(longest_ns, least_ns[i]);
 	free(least_ns);
 	free(start);
-	free(live);
-	free(profile);
 	return (double)longest_ns / NS_PER_US;
 }
 
-static void report_longest_calls(const char *const *drives)
+static const struct load loads[] = {
+	{ "4 KiB writes", small_writes },
+	{ "the largest requests", largest_requests },
+	{ "a TRIM of the whole drive", whole_trim },
+	{ "a read after a day's rest", rest_a_day },
+};
+
+struct record {
+	double call_us;
+	const char *drive, *size;
+};
+
+static void try_loads(const char *name, const char *size, struct record records[])
 {
-	static const struct load loads[] = {
-		{ "4 KiB writes, steady", "steady", small_writes },
-		{ "largest requests, steady", "steady", largest_requests },
-		{ "TRIM of the whole drive", "steady", whole_trim },
-		{ "after a day's rest", "steady", rest_a_day },
-	};
+	struct override overrides[] = { { "state", "steady" }, { "size", size } };
+	struct ssd_profile *profile =
+		load_profile(name, &(struct drive_arguments){ overrides, size ? 2 : 1 });
+	struct ssd_drive *drive = create_drive(profile);
 
-	printf("\n%-26s %15s  %s\n", "load", "longest_call_us", "on");
 	for (size_t i = 0; i < ARRAY_SIZE(loads); i++) {
-		const char *worst_drive = NULL;
-		double worst_us = 0;
+		double call_us = longest_call_us(drive, ssd_drive_size(profile), &loads[i]);
 
-		for (const char *const *drive = drives; *drive; drive++) {
-			double call_us = longest_call_us(*drive, &loads[i]);
-
-			worst_drive = call_us > worst_us ? *drive : worst_drive;
-			worst_us = MAX(worst_us, call_us);
-		}
-		printf("%-26s %15.1f  %s\n", loads[i].name, worst_us, worst_drive ?: "");
+		if (call_us > records[i].call_us)
+			records[i] = (struct record){ call_us, name, size ?: "full size" };
 	}
+	free(drive);
+	free(profile);
+}
+
+/* A shrunk drive's mapping is not sampled, so each write does more. */
+static void report_longest_calls(const char *only)
+{
+	struct record records[ARRAY_SIZE(loads)] = {};
+	const char *name;
+
+	for (size_t index = 0; (name = ssd_catalogue_name(index)); index++) {
+		if (only && !strstr(name, only))
+			continue;
+		try_loads(name, NULL, records);
+		try_loads(name, "2 GiB", records);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(loads) && records[i].drive; i++)
+		printf("longest call in %s: %.1f us (%s, %s)\n", loads[i].name, records[i].call_us,
+		       records[i].drive, records[i].size);
 }
 
 static double ready_s(const char *drive, const char *state)
@@ -203,13 +225,12 @@ static void report_memory(const char *large_drive)
 
 int main(int argc, char **argv)
 {
-	static const char *const drives[] = { "samsung-960-evo-1tb", "samsung-983-zet-480gb",
-					      "intel-optane-905p-960gb", "smartbuy-puls-512gb",
-					      NULL };
+	const char *drive = "samsung-960-evo-1tb";
 
-	report_memory(drives[0]);
-	printf("%s is ready in %.3f s fresh, and %.2f s steady\n", drives[0],
-	       ready_s(drives[0], "fresh"), ready_s(drives[0], "steady"));
-	report_longest_calls(argc > 1 ? (const char *const *)argv + 1 : drives);
+	setlinebuf(stdout);
+	report_memory(drive);
+	printf("%s is ready in %.4f s fresh, and %.2f s steady\n", drive, ready_s(drive, "fresh"),
+	       ready_s(drive, "steady"));
+	report_longest_calls(argv[1]);
 	return EXIT_SUCCESS;
 }

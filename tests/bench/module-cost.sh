@@ -6,7 +6,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 [ -n "${SSDEMU_DEV:-}" ] ||
-	exec build/ssdemu run samsung-960-evo-500gb --kernel "${1:-default}" -- tests/bench/module-cost.sh
+	exec build/ssdemu run samsung-960-evo-500gb --set undo_log=0 --kernel "${1:-default}" -- tests/bench/module-cost.sh
 
 busy_ns() {
 	awk '$1 == "now" { now = $3 } $1 == ".idle_sleeptime" { idle = $3 } END { printf "%.0f\n", now - idle }' /proc/timer_list
