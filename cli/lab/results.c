@@ -8,6 +8,7 @@
 #define FIELDS_MAX 5
 #define LINES_MAX 1000000
 #define FIGURES_MAX 64
+#define CURVES_MAX 64
 
 struct reader {
 	json_object *figures, *curves, *failures;
@@ -64,7 +65,8 @@ static bool read_fields(struct reader *reader, char *const *fields, size_t count
 		return read_figure(reader, fields[1], fields[2]);
 	if (!strcmp(fields[0], "point") && count == 3)
 		return read_point(reader, fields[1], fields[2]);
-	if (!strcmp(fields[0], "curve") && count == 5)
+	if (!strcmp(fields[0], "curve") && count == 5 &&
+	    json_object_array_length(reader->curves) < CURVES_MAX)
 		begin_curve(reader, fields);
 	else if (!strcmp(fields[0], "failure") && count == 2)
 		put_text(reader->failures, NULL, fields[1]);

@@ -38,11 +38,14 @@ nap_ms() {
 	read -r -t "$(($1 / 1000)).$(printf %03d $(($1 % 1000)))" <>"$SSDEMU_SCRATCH/silence" || true
 }
 
-writes_so_far() {
+# To the drive, and into the page cache.
+count_writes() {
 	local fields
 
 	read -ra fields <"/sys/block/${SSDEMU_DEV#/dev/}/stat"
 	writes=${fields[4]}
+	[[ $(</proc/meminfo) =~ Dirty:\ *([0-9]+) ]]
+	dirty_kib=${BASH_REMATCH[1]}
 }
 
 is_working() {
@@ -52,21 +55,20 @@ is_working() {
 # The wait counts from the work's first write, however long it takes to start.
 # Work that ends sooner is cut at once.
 work_and_cut() {
-	local writes writes_before
+	count_writes
+	local writes_before=$writes dirty_kib_before=$dirty_kib
 
-	writes_so_far
-	writes_before=$writes
 	set -m
 	"$@" >"$printed" 2>"$SSDEMU_SCRATCH/errors" </dev/null &
 	worker=$!
 	set +m
-	while is_working && writes_so_far && [ "$writes" = "$writes_before" ]; do
-		nap_ms 2
+	while is_working && count_writes && ((writes == writes_before && dirty_kib <= dirty_kib_before)); do
+		nap_ms 5
 	done
 	RANDOM=$seed
 	cut_ms=$(($(now_ms) + (RANDOM << 15 | RANDOM) % within_ms))
-	while is_working && ((${EPOCHREALTIME/./} / 1000 < cut_ms)); do
-		nap_ms 2
+	while is_working && left_ms=$((cut_ms - ${EPOCHREALTIME/./} / 1000)) && ((left_ms > 0)); do
+		nap_ms $((left_ms < 10 ? left_ms : 10))
 	done
 	is_working || wait "$worker" || {
 		cat "$SSDEMU_SCRATCH/errors"

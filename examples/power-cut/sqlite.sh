@@ -21,7 +21,7 @@ work() {
 
 check() {
 	acknowledged=$(tail -n 1)
-	health=$(sqlite3 "$database" "PRAGMA integrity_check")
+	health=$(sqlite3 "$database" "PRAGMA integrity_check" 2>&1) || true
 	[ "$health" = ok ] || {
 		echo "the database is damaged: $health"
 		exit 1
