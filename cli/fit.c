@@ -103,6 +103,8 @@ static void read_log(struct fit *fit, const char *path)
 			 "%s: it is not the bandwidth log of exactly one job that is used", path);
 	else if (!add_log(load, path, file, &error))
 		refuse("%s", error.text);
+	else if (!load->curve->end_s)
+		add_word(&fit->left_out, "%s: it holds no writes", path);
 	fclose(file);
 }
 

@@ -38,22 +38,25 @@ void add_to_curve(struct curve *curve, double from_s, double to_s, double bytes)
 	}
 }
 
-static bool read_sample(char *line, uint64_t sample[LOG_COLUMNS], struct ssd_error *error)
+static bool is_title(const struct fields *fields)
+{
+	return !isdigit((unsigned char)*fields->items[TIME]) &&
+	       (fields->count < LOG_COLUMNS || !isdigit((unsigned char)*fields->items[DIRECTION]));
+}
+
+static bool read_sample(const struct fields *fields, uint64_t sample[LOG_COLUMNS],
+			struct ssd_error *error)
 {
 	static const char *const names[] = { "time", "bandwidth", "direction", "block size" };
-	struct fields fields;
 
-	split_fields(&fields, line,
-		     (char)(strchr(line, ';')  ? ';' :
-			    strchr(line, '\t') ? '\t' :
-						 ','));
-	if (fields.count < LOG_COLUMNS)
+	if (fields->count < LOG_COLUMNS)
 		return set_error(error, "expected TIME, BANDWIDTH, DIRECTION, BLOCK SIZE");
 	for (size_t i = 0; i < LOG_COLUMNS; i++)
-		if (!parse_whole_field(names[i], fields.items[i], &sample[i], error))
+		if (!parse_whole_field(names[i], fields->items[i], &sample[i], error))
 			return false;
 	return sample[DIRECTION] <= SSD_OP_TRIM ||
-	       set_error(error, "direction: expected 0, 1 or 2, not '%s'", fields.items[DIRECTION]);
+	       set_error(error, "direction: expected 0, 1 or 2, not '%s'",
+			 fields->items[DIRECTION]);
 }
 
 static bool read_samples(struct curve *curve, struct line_stream *stream, bool averaged,
@@ -63,13 +66,15 @@ static bool read_samples(struct curve *curve, struct line_stream *stream, bool a
 
 	for (char *line; (line = next_line(stream));) {
 		uint64_t sample[LOG_COLUMNS] = {};
+		struct fields fields;
 		double time_s;
 
-		/* A title or a header has no digit at its start. */
-		if (is_empty_row(line) ||
-		    (!last_s && !isdigit((unsigned char)line[strspn(line, " \t\"")])))
+		if (is_empty_row(line))
 			continue;
-		if (!read_sample(line, sample, error))
+		split_fields(&fields, line, *(strpbrk(line, FIELD_SEPARATORS) ?: ","));
+		if (!last_s && is_title(&fields))
+			continue;
+		if (!read_sample(&fields, sample, error))
 			return false;
 		time_s = (double)sample[TIME] / 1000;
 		if (time_s > 2 * CURVE_BINS * curve->bin_s + 1)

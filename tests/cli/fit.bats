@@ -99,6 +99,8 @@ key() {
 	refused "more than the link carries" ssdemu fit fio.json --set interface=SATA --set seq_read=2GB/s -o out.drive
 	printf '100, 5, 1, 0, 0\n200, fast, 1, 0, 0\n' >w_bw.1.log
 	refused "w_bw.1.log:2: bandwidth: expected a whole number" ssdemu fit fio.json w_bw.1.log -o out.drive
+	printf 'time, speed, direction, size\nn/a, 5, 1, 0, 0\n' >w_bw.1.log
+	refused "w_bw.1.log:2: time: expected a whole number" ssdemu fit fio.json w_bw.1.log -o out.drive
 	[ "$(cat out.drive)" = precious ]
 }
 
