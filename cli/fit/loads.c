@@ -7,7 +7,7 @@
 #include "sim/job_file.h"
 #include "sim/job_options.h"
 
-#define REQUESTS_MIN 100
+#define REQUESTS_MIN 20
 /* Bounds the work of simulating a load. */
 #define DEPTH_MAX 16384
 #define BLOCK_MAX_BYTES (64 << 20)

@@ -6,7 +6,7 @@
 
 #include "fit.h"
 
-#define ROUNDS 2
+#define ROUNDS 3
 #define MOVES_MAX 12
 /* Errors well under this count for little. */
 #define NOISE 0.005
@@ -31,10 +31,12 @@ static const struct knob {
 	{ "channel_rate", READS | WRITES },
 	{ "page_read_time", READS },
 	{ "read_time", READS },
+	{ "decode_time", READS },
 	{ "jitter", READS },
 	{ "seq_write", WRITES },
 	{ "rand_write", WRITES },
 	{ "write_latency", WRITES },
+	{ "link_rate", READS | WRITES },
 	{ "seq_write_after_cache", CACHE },
 	{ "power_loss_protection", SYNCS, "yes" },
 	{ "sync_latency", SYNCS },
@@ -43,6 +45,7 @@ static const struct knob {
 	{ "suspend_limit", MIXES, "0,1,2,4,16,1000" },
 	{ "program_pages", MIXES | SYNCS, "1,2,3" },
 	{ "suspend_time", MIXES },
+	{ "slc_program_time", MIXES | SYNCS | WRITES },
 	{ "trim_scan_rate", TRIMS },
 	{ "steady_write", STEADY },
 };

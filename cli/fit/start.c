@@ -263,8 +263,12 @@ bool start_profile(struct fit *fit, struct ssd_error *error)
 	for (size_t i = 0; i < ARRAY_SIZE(ratings); i++) {
 		double value = greatest(fit, ratings[i].topics, ratings[i].read);
 
-		if (value > 0 && !is_fixed(fit, ratings[i].key))
-			set_rating(fit, ratings[i].key, value);
+		if (value <= 0 || is_fixed(fit, ratings[i].key))
+			continue;
+		/* A profile's latencies hold the usual host's time, not this host's. */
+		if (ssd_find_key(ratings[i].key)->unit == SSD_UNIT_NS)
+			value += SSD_HOST_TIME_NS - (double)fit->host_time_ns;
+		set_rating(fit, ratings[i].key, value);
 	}
 	whole = fit->profile;
 	return ssd_profile_finish(&whole, error);

@@ -43,10 +43,14 @@ adapted() {
 
 # The jobs name only ssdemu-fit.data, which in the scratch folder may be a link to the device.
 run_jobs() {
+	local status=0
+
 	[ ! -b "$target" ] || check_device
 	adapted "$1" >"$scratch/$1.fio"
-	(cd "$scratch" && fio "$1.fio" --output-format=json --output="$results/$1.json")
-	mv "$scratch"/*_bw.*.log "$results"
+	(cd "$scratch" && fio "$1.fio" --output-format=json --output="$results/$1.json") || status=1
+	find "$scratch" -name '*_bw.*.log' -exec mv -t "$results" {} +
+	[ $status = 0 ] || echo "measure.sh: fio failed; what it did measure is in $results" >&2
+	return $status
 }
 
 identify() {
