@@ -24,6 +24,7 @@ declare -A needs=(
 		libattr1-dev:attr/attributes.h libfdt-dev:libfdt.h libaio-dev:libaio.h
 		qemu-system-data: seabios: ipxe-qemu:"
 	[quick]="libcmocka-dev:cmocka.pc bats:bats jq:jq gnuplot-nox:gnuplot fio:fio fio-examples:"
+	[bench]="time:/usr/bin/time"
 	[fuzz]="clang:clang libclang-rt-dev:"
 	[test]="nvme-cli:nvme smartmontools:smartctl fdisk:sfdisk sqlite3:sqlite3
 		libsqlite3-dev:sqlite3.pc qemu-utils:qemu-img"

@@ -33,6 +33,9 @@ static void print_options(FILE *stream, json_object *options)
 	json_object_object_foreach(options, name, value) {
 		const char *text = json_object_get_string(value) ?: "";
 
+		/* A load is simulated alone. */
+		if (!strcmp(name, "wait_for"))
+			continue;
 		if (!is_irrelevant_option(name) && !strpbrk(name, "[\r\n") &&
 		    !strpbrk(text, "\r\n"))
 			fprintf(stream, "%s=%s\n", name, text);

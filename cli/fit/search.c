@@ -134,12 +134,12 @@ static bool move_while_better(struct turn *turn, double factor)
 /* A rating that was measured starts near its place. */
 static void try_steps(struct turn *turn)
 {
-	static const double wide[] = { 1.4, 1.12, 0 }, near[] = { 1.05, 1.012, 0 };
-	bool placed = is_set(&turn->best, turn->knob->key);
+	static const double wide[] = { 1.4, 1.12 }, near[] = { 1.05, 1.012 };
+	const double *steps = is_set(&turn->best, turn->knob->key) ? near : wide;
 
-	for (const double *step = placed ? near : wide; *step > 0; step++)
-		if (!move_while_better(turn, *step))
-			move_while_better(turn, 1 / *step);
+	for (size_t i = 0; i < ARRAY_SIZE(wide); i++)
+		if (!move_while_better(turn, steps[i]))
+			move_while_better(turn, 1 / steps[i]);
 }
 
 static void turn_knob(struct fit *fit, struct ssd_profile *profile, const struct knob *knob)

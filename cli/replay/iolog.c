@@ -13,14 +13,13 @@ static const struct {
 	{ "sync", SSD_OP_FLUSH }, { "datasync", SSD_OP_FLUSH },
 };
 
-/* The version that the line "fio version N iolog" names, or NULL. */
-static const char *version_in(const struct fields *words)
+#define VERSION_WORD 2
+
+/* "fio version N iolog" */
+static bool is_header(const struct fields *words)
 {
 	return words->count == 4 && !strcasecmp(words->items[0], "fio") &&
-			       !strcasecmp(words->items[1], "version") &&
-			       !strcasecmp(words->items[3], "iolog") ?
-		       words->items[2] :
-		       NULL;
+	       !strcasecmp(words->items[1], "version") && !strcasecmp(words->items[3], "iolog");
 }
 
 static bool begins(struct trace *trace, char *line)
@@ -28,9 +27,9 @@ static bool begins(struct trace *trace, char *line)
 	struct fields words;
 
 	split_words(&words, line);
-	if (!version_in(&words))
+	if (!is_header(&words))
 		return false;
-	trace->timed = !strcmp(version_in(&words), "3");
+	trace->timed = !strcmp(words.items[VERSION_WORD], "3");
 	trace->format_name = trace->timed ? "iolog3" : "iolog2";
 	trace->iolog.base_ns = trace->iolog.latest_ns = 0;
 	return true;
@@ -88,8 +87,8 @@ static bool read_line(struct trace *trace, char *line)
 	struct fields words;
 
 	split_words(&words, line);
-	if (version_in(&words))
-		return begin_run(trace, version_in(&words));
+	if (is_header(&words))
+		return begin_run(trace, words.items[VERSION_WORD]);
 	for (size_t i = file_index + 1; i < words.count; i++)
 		if (*words.items[i] == '#')
 			words.count = i;

@@ -78,7 +78,7 @@ key() {
 }
 
 @test "jobs that do not show the drive are left out, with the reason" {
-	measured samsung-850-evo-500gb runtime=200ms '[good]' '[cached]' direct=0 '[paced]' rate_iops=1000 '[one]' '[other]' stonewall=0
+	measured samsung-850-evo-500gb runtime=200ms '[cached]' direct=0 '[good]' wait_for=cached '[paced]' rate_iops=1000 '[one]' '[other]' stonewall=0
 	ssdemu fit fio.json -o out.drive --json >report.json
 	[ "$(jq -c '[.figures[].job]' report.json)" = '["good"]' ]
 	[ "$(jq -r '.left_out | map(.[:21]) | join("|")' report.json)" = \

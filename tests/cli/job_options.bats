@@ -117,10 +117,10 @@ hot_share() {
 
 @test "an option that would matter is named, and one that cannot is not" {
 	job '[r]' size=4k ioengine=io_uring filename=/dev/none write_lat_log=x latency_target=1ms '[cpu]' ioengine=cpuio cpuload=5
-	run -0 --separate-stderr simulate
-	[ "${#stderr_lines[@]}" = 2 ]
-	contains "${stderr_lines[0]}" "job.fio:6: latency_target is not supported"
-	contains "${stderr_lines[1]}" "job.fio:7: this job's ioengine sends nothing"
+	simulate 2>messages
+	[ "$(wc -l <messages)" = 2 ]
+	contains "$(cat messages)" "job.fio:6: latency_target is not supported"
+	contains "$(cat messages)" "job.fio:7: this job's ioengine sends nothing"
 	job '[r]' bs_unaligned
 	refused "job.fio:2: bs_unaligned is not supported" simulate
 }
