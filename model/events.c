@@ -113,11 +113,6 @@ bool ssd_change(struct ssd_drive *drive, const struct ssd_key *key, const char *
 	return true;
 }
 
-static uint64_t later_by(uint64_t time_ns, uint64_t delay_ns)
-{
-	return time_ns == SSD_NEVER ? SSD_NEVER : time_ns + delay_ns;
-}
-
 /* How soon after a die finishes that can complete a command. */
 static uint64_t die_lookahead_ns(const struct ssd_drive *drive)
 {
@@ -139,8 +134,8 @@ uint64_t ssd_next_event(const struct ssd_drive *drive)
 {
 	const uint64_t *event_ns = drive->event_ns;
 	uint64_t next_ns = min_u64(event_ns[EVENT_COMPLETE], event_ns[EVENT_FETCH]);
-	uint64_t background_ns = min_u64(event_ns[EVENT_IDLE], event_ns[EVENT_HEAT]);
 	uint64_t stage_end_ns = min_u64(event_ns[EVENT_COMMITTED], event_ns[EVENT_TRIM_STEP]);
+	uint64_t background_ns = min_u64(event_ns[EVENT_IDLE], event_ns[EVENT_HEAT]);
 
 	if (drive->behind)
 		return caller_time_ns(drive, drive->now_ns);
@@ -155,9 +150,12 @@ uint64_t ssd_next_event(const struct ssd_drive *drive)
 			next_ns = min_u64(next_ns, event_ns[EVENT_HEAT]);
 	}
 	next_ns = min_u64(next_ns, event_ns[EVENT_FAULT]);
-	next_ns = min_u64(next_ns, later_by(event_ns[EVENT_DIE_DONE], die_lookahead_ns(drive)));
-	next_ns = min_u64(next_ns, later_by(stage_end_ns, drive->settings->write_overhead_ns));
-	next_ns = min_u64(next_ns, later_by(background_ns, BACKGROUND_LAG_NS));
+	if (event_ns[EVENT_DIE_DONE] < next_ns)
+		next_ns = min_u64(next_ns, event_ns[EVENT_DIE_DONE] + die_lookahead_ns(drive));
+	if (stage_end_ns < next_ns)
+		next_ns = min_u64(next_ns, stage_end_ns + drive->settings->write_overhead_ns);
+	if (background_ns < next_ns)
+		next_ns = min_u64(next_ns, background_ns + BACKGROUND_LAG_NS);
 	return next_ns == SSD_NEVER ? SSD_NEVER : caller_time_ns(drive, next_ns);
 }
 

@@ -4,8 +4,9 @@
 
 /* What a TRIM adds to the stream of writes, which gives it a place in their order. */
 #define LOG_RECORD_BYTES 16
-/* Bounds the work of one step. */
-#define MAP_STEP_RUNS 64ULL
+/* A write is mapped piece by piece, until the FTL has taken this many steps. */
+#define MAP_PIECE_RUNS 8ULL
+#define MAP_STEP_WORK 512
 
 static bool is_partial(uint64_t offset_bytes)
 {
@@ -72,11 +73,16 @@ static void append(struct write_buffer *buffer, uint64_t bytes)
 static void map_step(struct ssd_drive *drive)
 {
 	struct write_buffer *buffer = &drive->buffer;
-	uint64_t pages = min_u64(buffer->pages_to_map, MAP_STEP_RUNS << drive->ftl.run_shift);
+	uint64_t end_page = div_up(buffer->last_end_bytes, MAP_PAGE_BYTES);
+	uint64_t last_step = drive->ftl.steps + MAP_STEP_WORK;
 
-	ftl_write(&drive->ftl,
-		  div_up(buffer->last_end_bytes, MAP_PAGE_BYTES) - buffer->pages_to_map, pages);
-	buffer->pages_to_map -= pages;
+	do {
+		uint64_t pages = min_u64(buffer->pages_to_map,
+					 MAP_PIECE_RUNS << drive->ftl.run_shift);
+
+		ftl_write(&drive->ftl, end_page - buffer->pages_to_map, pages);
+		buffer->pages_to_map -= pages;
+	} while (buffer->pages_to_map && drive->ftl.steps < last_step);
 	drive->event_ns[EVENT_MAP_STEP] = buffer->pages_to_map ? drive->now_ns : SSD_NEVER;
 	if (!buffer->pages_to_map)
 		collect_book_moves(drive);

@@ -24,7 +24,7 @@ busy_for() {
 
 # The difference between two lengths leaves fio's start-up out.
 cost() {
-	echo $((($(busy_for "$@" 22000) - $(busy_for "$@" 2000)) / 20000))
+	echo $((($(busy_for "$@" 102000) - $(busy_for "$@" 2000)) / 100000))
 }
 
 modprobe null_blk memory_backed=1 irqmode=2 completion_nsec=75000 hw_queue_depth=1024
