@@ -92,20 +92,14 @@ static struct ssd_command *advance(struct ssdemu_device *device, u64 now_ns)
 
 static int end_requests(struct ssd_command *command)
 {
-	DEFINE_IO_COMP_BATCH(batch);
 	int count = 0;
 
 	for (; command; count++) {
 		struct ssdemu_request *request = to_request(command);
-		struct request *rq = blk_mq_rq_from_pdu(request);
 
 		command = command->next;
-		if (!blk_mq_add_to_batch(rq, &batch, request->status != BLK_STS_OK,
-					 blk_mq_end_request_batch))
-			blk_mq_end_request(rq, request->status);
+		blk_mq_end_request(blk_mq_rq_from_pdu(request), request->status);
 	}
-	if (batch.complete)
-		blk_mq_end_request_batch(&batch);
 	return count;
 }
 
@@ -150,8 +144,7 @@ void ssdemu_unlock_drive(struct ssdemu_device *device, struct ssd_command *to_en
 {
 	arm_timer(device, 0);
 	spin_unlock_irq(&device->lock);
-	if (to_end)
-		end_requests(to_end);
+	end_requests(to_end);
 }
 
 static void run_store(struct ssdemu_device *device, struct request *rq)

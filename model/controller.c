@@ -143,7 +143,7 @@ static void queues_changed(struct ssd_drive *drive)
 	if (!controller->in_flight) {
 		controller->exclusive = false;
 		controller->idle_since_ns = drive->now_ns;
-		drive->event_ns[EVENT_IDLE] = drive->now_ns + drive->settings->idle_delay_ns;
+		schedule_rare(drive, EVENT_IDLE, drive->now_ns + drive->settings->idle_delay_ns);
 	}
 	schedule_fetch(drive);
 }

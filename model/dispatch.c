@@ -118,7 +118,7 @@ void dispatch_jobs(struct ssd_drive *drive)
 void dispatch_idle(struct ssd_drive *drive)
 {
 	drive->dispatcher.idle = true;
-	drive->event_ns[EVENT_IDLE] = collect_ahead(drive) ? drive->now_ns + IDLE_POLL_NS :
-							     SSD_NEVER;
+	schedule_rare(drive, EVENT_IDLE,
+		      collect_ahead(drive) ? drive->now_ns + IDLE_POLL_NS : SSD_NEVER);
 	dispatch_jobs(drive);
 }

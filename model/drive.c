@@ -57,7 +57,7 @@ void ssd_drive_start(struct ssd_drive *drive, uint64_t now_ns)
 	drive->counters.power_cycles++;
 	drive->counters.unsafe_shutdowns += !!drive->in_use;
 	drive->in_use = false;
-	drive->event_ns[EVENT_IDLE] = drive->settings->idle_delay_ns;
+	schedule_rare(drive, EVENT_IDLE, drive->settings->idle_delay_ns);
 	flash_power_on(drive);
 	thermal_power_on(drive);
 }

@@ -170,6 +170,7 @@ struct faults {
 struct ssd_drive {
 	uint64_t now_ns;
 	uint64_t event_ns[EVENT_COUNT];
+	uint64_t rare_ns; /* no rare event is due sooner */
 	uint64_t random;
 	/* The caller's time when the drive's was epoch_ns. */
 	uint64_t caller_epoch_ns, epoch_ns;
@@ -196,6 +197,13 @@ struct ssd_drive {
 	struct ssd_counters counters;
 	struct ssd_settings *settings;
 };
+
+/* All events are rare but completing, reading, a die's end and fetching. */
+static inline void schedule_rare(struct ssd_drive *drive, enum event event, uint64_t time_ns)
+{
+	drive->event_ns[event] = time_ns;
+	drive->rare_ns = min_u64(drive->rare_ns, time_ns);
+}
 
 /* Books @duration_ns of a resource that serves in order; returns when that ends. */
 static inline uint64_t reserve(uint64_t *free_ns, uint64_t now_ns, uint64_t duration_ns)

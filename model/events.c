@@ -125,6 +125,22 @@ static uint64_t die_lookahead_ns(const struct ssd_drive *drive)
 	return BACKGROUND_LAG_NS;
 }
 
+static uint64_t look_past_rare_events(const struct ssd_drive *drive, uint64_t next_ns)
+{
+	const uint64_t *event_ns = drive->event_ns;
+	uint64_t stage_end_ns = min_u64(event_ns[EVENT_COMMITTED], event_ns[EVENT_TRIM_STEP]);
+	uint64_t background_ns = min_u64(event_ns[EVENT_IDLE], event_ns[EVENT_HEAT]);
+
+	/* A tick may lift the throttle that the estimate for a read assumes. */
+	if (drive->reader.ready.count && drive->thermal.stage)
+		next_ns = min_u64(next_ns, event_ns[EVENT_HEAT]);
+	if (stage_end_ns < next_ns)
+		next_ns = min_u64(next_ns, stage_end_ns + drive->settings->write_overhead_ns);
+	if (background_ns < next_ns)
+		next_ns = min_u64(next_ns, background_ns + BACKGROUND_LAG_NS);
+	return min_u64(next_ns, event_ns[EVENT_FAULT]);
+}
+
 /*
  * Most events complete nothing at once, and a timer for each would cost a front
  * end more than the model does. So look past each to the first completion that
@@ -134,44 +150,56 @@ uint64_t ssd_next_event(const struct ssd_drive *drive)
 {
 	const uint64_t *event_ns = drive->event_ns;
 	uint64_t next_ns = min_u64(event_ns[EVENT_COMPLETE], event_ns[EVENT_FETCH]);
-	uint64_t stage_end_ns = min_u64(event_ns[EVENT_COMMITTED], event_ns[EVENT_TRIM_STEP]);
-	uint64_t background_ns = min_u64(event_ns[EVENT_IDLE], event_ns[EVENT_HEAT]);
 
 	if (drive->behind)
 		return caller_time_ns(drive, drive->now_ns);
-	if (drive->reader.ready.count) {
+	if (event_ns[EVENT_READ_READY] < next_ns) {
 		const struct ssd_command *read = drive->reader.ready.entries[0].item;
 		uint64_t sent_ns = link_send_end_ns(drive, event_ns[EVENT_READ_READY],
 						    read->range.length_bytes);
 
 		next_ns = min_u64(next_ns, sent_ns + drive->settings->read_overhead_ns);
-		/* A tick may lift the throttle that this estimate assumes. */
-		if (drive->thermal.stage)
-			next_ns = min_u64(next_ns, event_ns[EVENT_HEAT]);
 	}
-	next_ns = min_u64(next_ns, event_ns[EVENT_FAULT]);
 	if (event_ns[EVENT_DIE_DONE] < next_ns)
 		next_ns = min_u64(next_ns, event_ns[EVENT_DIE_DONE] + die_lookahead_ns(drive));
-	if (stage_end_ns < next_ns)
-		next_ns = min_u64(next_ns, stage_end_ns + drive->settings->write_overhead_ns);
-	if (background_ns < next_ns)
-		next_ns = min_u64(next_ns, background_ns + BACKGROUND_LAG_NS);
+	if (drive->rare_ns < next_ns)
+		next_ns = look_past_rare_events(drive, next_ns);
 	return next_ns == SSD_NEVER ? SSD_NEVER : caller_time_ns(drive, next_ns);
 }
 
-static enum event first_event(const struct ssd_drive *drive)
+static bool is_rare(enum event event)
 {
-	uint64_t first_ns = drive->event_ns[0];
-	enum event first = 0;
+	return event == EVENT_MAP_STEP || (event > EVENT_DIE_DONE && event < EVENT_FETCH);
+}
+
+/* Of the rare events, or of the others. */
+static inline enum event first_among(const struct ssd_drive *drive, bool rare)
+{
+	enum event first = rare ? EVENT_MAP_STEP : EVENT_COMPLETE;
+	uint64_t first_ns = drive->event_ns[first];
 
 #pragma GCC unroll 16
-	for (enum event event = 1; event < EVENT_COUNT; event++) {
-		if (drive->event_ns[event] < first_ns) {
+	for (enum event event = EVENT_READ_READY; event < EVENT_COUNT; event++) {
+		if (is_rare(event) == rare && drive->event_ns[event] < first_ns) {
 			first_ns = drive->event_ns[event];
 			first = event;
 		}
 	}
 	return first;
+}
+
+static enum event first_event(struct ssd_drive *drive)
+{
+	enum event common = first_among(drive, false), rare;
+	uint64_t common_ns = drive->event_ns[common];
+
+	if (common_ns < drive->rare_ns)
+		return common;
+	rare = first_among(drive, true);
+	drive->rare_ns = drive->event_ns[rare];
+	return drive->rare_ns < common_ns || (drive->rare_ns == common_ns && rare < common) ?
+		       rare :
+		       common;
 }
 
 static struct ssd_command *hand_back(struct ssd_drive *drive)

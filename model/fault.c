@@ -113,7 +113,7 @@ static void schedule_strike(struct ssd_drive *drive)
 {
 	const struct fault *fault = next_to_strike(&drive->faults);
 
-	drive->event_ns[EVENT_FAULT] = fault ? fault->start_ns : SSD_NEVER;
+	schedule_rare(drive, EVENT_FAULT, fault ? fault->start_ns : SSD_NEVER);
 }
 
 static void cut_power(struct ssd_drive *drive, const struct fault *fault)

@@ -68,7 +68,7 @@ void flush_try_commit(struct ssd_drive *drive)
 	if (programmed_ticket < flusher->waiting.head->ticket)
 		return;
 	flusher->committing_ticket = min_u64(programmed_ticket, batch_end_ticket(drive));
-	drive->event_ns[EVENT_COMMITTED] = drive->now_ns + commit_ns(drive);
+	schedule_rare(drive, EVENT_COMMITTED, drive->now_ns + commit_ns(drive));
 }
 
 void flush_committed(struct ssd_drive *drive)

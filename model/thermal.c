@@ -34,7 +34,7 @@ void thermal_power_on(struct ssd_drive *drive)
 void thermal_wake(struct ssd_drive *drive)
 {
 	if (drive->event_ns[EVENT_HEAT] == SSD_NEVER)
-		drive->event_ns[EVENT_HEAT] = drive->now_ns + TICK_NS;
+		schedule_rare(drive, EVENT_HEAT, drive->now_ns + TICK_NS);
 }
 
 /* The mean power over the last tick, beyond idle. */
@@ -97,5 +97,5 @@ void thermal_tick(struct ssd_drive *drive)
 		drive->counters.critical_ns += TICK_NS;
 	else if (thermal->microdegrees >= settings->warning_mc * SSD_MILLI)
 		drive->counters.warning_ns += TICK_NS;
-	drive->event_ns[EVENT_HEAT] = settled ? SSD_NEVER : drive->now_ns + TICK_NS;
+	schedule_rare(drive, EVENT_HEAT, settled ? SSD_NEVER : drive->now_ns + TICK_NS);
 }

@@ -37,9 +37,10 @@ static void schedule_step(struct ssd_drive *drive)
 
 	drive->event_ns[EVENT_TRIM_STEP] = SSD_NEVER;
 	if (command)
-		drive->event_ns[EVENT_TRIM_STEP] =
-			max_u64(drive->now_ns, command->ready_ns) +
-			duration_ns(step_bytes(drive), drive->settings->trim_scan_bytes_per_s);
+		schedule_rare(drive, EVENT_TRIM_STEP,
+			      max_u64(drive->now_ns, command->ready_ns) +
+				      duration_ns(step_bytes(drive),
+						  drive->settings->trim_scan_bytes_per_s));
 }
 
 static void begin_range(struct trimmer *trimmer, uint32_t index)

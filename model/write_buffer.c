@@ -83,7 +83,7 @@ static void map_step(struct ssd_drive *drive)
 		ftl_write(&drive->ftl, end_page - buffer->pages_to_map, pages);
 		buffer->pages_to_map -= pages;
 	} while (buffer->pages_to_map && drive->ftl.steps < last_step);
-	drive->event_ns[EVENT_MAP_STEP] = buffer->pages_to_map ? drive->now_ns : SSD_NEVER;
+	schedule_rare(drive, EVENT_MAP_STEP, buffer->pages_to_map ? drive->now_ns : SSD_NEVER);
 	if (!buffer->pages_to_map)
 		collect_book_moves(drive);
 }
