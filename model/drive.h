@@ -246,7 +246,6 @@ void fault_strike(struct ssd_drive *drive);
 
 /* link.c */
 void link_init(struct ssd_drive *drive);
-uint64_t link_send_ns(const struct ssd_drive *drive, uint64_t bytes);
 uint64_t link_send_end_ns(const struct ssd_drive *drive, uint64_t start_ns, uint64_t bytes);
 uint64_t link_send(struct ssd_drive *drive, struct ssd_command *command);
 uint64_t link_receive(struct ssd_drive *drive, struct ssd_command *command);

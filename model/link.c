@@ -16,7 +16,7 @@ static uint64_t wire_ns(const struct ssd_drive *drive, uint64_t bytes)
 }
 
 /* The controller may feed the link more slowly than the link could go. */
-uint64_t link_send_ns(const struct ssd_drive *drive, uint64_t bytes)
+static uint64_t link_send_ns(const struct ssd_drive *drive, uint64_t bytes)
 {
 	uint64_t feed_ns = pace_ns(drive->link.read_pace, bytes);
 

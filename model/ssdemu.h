@@ -521,7 +521,6 @@ enum ssd_nvme_text { SSD_TEXT_SET, SSD_TEXT_FAULT, SSD_TEXT_REPORT, SSD_TEXT_ERR
 /* NVMe's data structures, written into zeroed memory. */
 
 #define SSD_NVME_IDENTIFY_BYTES 4096
-#define SSD_NVME_SMART_BYTES 512
 
 void ssd_nvme_identify_controller(const struct ssd_settings *settings, const char *serial,
 				  void *page);
