@@ -44,12 +44,6 @@ static uint16_t ssdemu_decode_rw(SsdemuRequest *r, enum ssd_op op)
     if (command->range.length_bytes > drive->max_transfer_bytes) {
         return NVME_INVALID_FIELD;
     }
-    if (req->cmd.opcode == NVME_CMD_COMPARE ||
-        (op == SSD_OP_WRITE && r->ssd->undo)) {
-        r->data = g_malloc(command->range.length_bytes);
-        return ssdemu_bounce(r->ssd, req, r->data, command->range.length_bytes,
-                             NVME_TX_DIRECTION_TO_DEVICE);
-    }
     return ssdemu_map(r);
 }
 

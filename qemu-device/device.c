@@ -76,7 +76,7 @@ static bool ssdemu_create_drive(SsdemuNvme *ssd,
         ssd_undo_init(ssd->undo, &profile->settings, &ssdemu_store_ops,
                       ssdemu_blk(ssd));
     }
-    qemu_co_mutex_init(&ssd->undo_mutex);
+    qemu_co_mutex_init(&ssd->store_mutex);
     if (!ssdemu_age_drive(ssd, errp)) {
         return false;
     }
@@ -109,6 +109,11 @@ static void ssdemu_power_off(Notifier *notifier, void *unused)
     uint32_t csts = ldl_le_p(&ssd->parent_obj.bar.csts);
     Error *err = NULL;
 
+    /* An idle drive has no timer, so its hours are behind; but nothing may
+     * complete now. */
+    if (QLIST_EMPTY(&ssd->requests)) {
+        ssd_advance(ssd->drive, ssdemu_now_ns(), UINT_MAX);
+    }
     if (!ssdemu_save_state(ssd, NVME_CSTS_RDY(csts) && !NVME_CSTS_SHST(csts),
                            &err)) {
         error_report_err(err);

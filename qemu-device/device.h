@@ -26,7 +26,6 @@ typedef struct SsdemuRequest {
     struct ssd_command command;
     struct ssd_range *ranges;
     QEMUIOVector mapped;
-    void *data; /* the guest's, if the store cannot take it by DMA */
     BlockAIOCB *store_aiocb;
     bool in_model;
     bool in_store;
@@ -65,7 +64,7 @@ struct SsdemuNvme {
     int64_t next_store_error_ms;
 
     struct ssd_undo *undo; /* NULL if a power cut can lose nothing */
-    CoMutex undo_mutex;
+    CoMutex store_mutex;
     struct ssd_cut cut;
     bool rolling_back;
 

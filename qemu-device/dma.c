@@ -19,8 +19,8 @@ uint16_t ssdemu_bounce(SsdemuNvme *ssd, NvmeRequest *req, void *data,
 
 static DMADirection ssdemu_direction(const SsdemuRequest *r)
 {
-    return r->command.op == SSD_OP_READ ? DMA_DIRECTION_FROM_DEVICE :
-                                          DMA_DIRECTION_TO_DEVICE;
+    return r->req->cmd.opcode == NVME_CMD_READ ? DMA_DIRECTION_FROM_DEVICE :
+                                                 DMA_DIRECTION_TO_DEVICE;
 }
 
 static bool ssdemu_map_segment(SsdemuRequest *r, ScatterGatherEntry segment)

@@ -208,7 +208,6 @@ void ssdemu_request_free(SsdemuRequest *r)
 {
     ssdemu_unmap(r, false);
     g_clear_pointer(&r->ranges, g_free);
-    g_clear_pointer(&r->data, g_free);
     qemu_aio_unref(r);
 }
 

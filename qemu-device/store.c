@@ -5,18 +5,14 @@
 #include "qemu/error-report.h"
 #include "device.h"
 
-static BlockAIOCB *ssdemu_start_transfer(SsdemuRequest *r)
+static QEMUIOVector *ssdemu_data(SsdemuRequest *r)
 {
-    BlockBackend *blk = ssdemu_blk(r->ssd);
-    NvmeSg *sg = &r->req->sg;
-    QEMUIOVector *iov = sg->flags & NVME_SG_DMA ? &r->mapped : &sg->iov;
-    uint64_t offset = r->command.range.offset_bytes;
+    return r->req->sg.flags & NVME_SG_DMA ? &r->mapped : &r->req->sg.iov;
+}
 
-    if (r->command.op == SSD_OP_READ) {
-        return blk_aio_preadv(blk, offset, iov, 0, ssdemu_request_stored, r);
-    }
-    return blk_aio_pwritev(blk, offset, iov, r->command.fua ? BDRV_REQ_FUA : 0,
-                           ssdemu_request_stored, r);
+static BdrvRequestFlags ssdemu_write_flags(const SsdemuRequest *r)
+{
+    return r->command.fua ? BDRV_REQ_FUA : 0;
 }
 
 static int coroutine_fn ssdemu_co_probe(void *blk, struct ssd_range *range)
@@ -78,41 +74,65 @@ static int coroutine_fn ssdemu_co_zero(SsdemuRequest *r, struct ssd_range range)
     return ret;
 }
 
-static int coroutine_fn ssdemu_co_change(SsdemuRequest *r)
+static int coroutine_fn ssdemu_co_trim(SsdemuRequest *r)
 {
-    BlockBackend *blk = ssdemu_blk(r->ssd);
-    int ret = r->data ? ssdemu_co_write(blk, r->command.range, r->data) : 0;
+    int ret = 0;
 
-    for (uint32_t i = 0; !r->data && i < ssd_range_count(&r->command) && !ret;
-         i++) {
+    for (uint32_t i = 0; i < ssd_range_count(&r->command) && !ret; i++) {
         ret = ssdemu_co_zero(r, ssd_range_of(&r->command, i));
     }
-    return !ret && r->command.fua ? blk_co_flush(blk) : ret;
+    return !ret && r->command.fua ? blk_co_flush(ssdemu_blk(r->ssd)) : ret;
 }
 
 static int coroutine_fn ssdemu_co_change_undoably(SsdemuRequest *r)
 {
-    SsdemuNvme *ssd = r->ssd;
-    int ret = 0;
+    const struct ssd_range *range = &r->command.range;
 
-    qemu_co_mutex_lock(&ssd->undo_mutex);
-    if (!r->cancelled && ssd_result_of(ssd->drive, &r->command) == SSD_OK) {
-        ssd_undo_save(ssd->undo, &r->command);
-        ret = ssdemu_co_change(r);
+    ssd_undo_save(r->ssd->undo, &r->command);
+    if (r->command.op == SSD_OP_TRIM) {
+        return ssdemu_co_trim(r);
     }
-    qemu_co_mutex_unlock(&ssd->undo_mutex);
-    return ret;
+    return blk_co_pwritev(ssdemu_blk(r->ssd), range->offset_bytes,
+                          range->length_bytes, ssdemu_data(r),
+                          ssdemu_write_flags(r));
 }
 
 static int coroutine_fn ssdemu_co_compare(SsdemuRequest *r)
 {
-    g_autofree void *stored = g_malloc0(r->command.range.length_bytes);
+    size_t bytes = r->command.range.length_bytes;
+    g_autofree void *stored = g_malloc0(bytes);
+    g_autofree void *given = g_malloc(bytes);
     int ret = ssdemu_co_read(ssdemu_blk(r->ssd), r->command.range, stored);
 
-    if (!ret && memcmp(stored, r->data, r->command.range.length_bytes) != 0) {
+    qemu_iovec_to_buf(ssdemu_data(r), 0, given, bytes);
+    if (!ret && memcmp(stored, given, bytes) != 0) {
         r->req->status = NVME_CMP_FAILURE | NVME_DNR;
     }
     return ret;
+}
+
+/* Compares take turns too, or a guest could have us buffer all its queues'
+ * data. */
+static int coroutine_fn ssdemu_co_take_turn(SsdemuRequest *r)
+{
+    SsdemuNvme *ssd = r->ssd;
+    int ret = 0;
+
+    qemu_co_mutex_lock(&ssd->store_mutex);
+    if (!r->cancelled && ssd_result_of(ssd->drive, &r->command) == SSD_OK) {
+        ret = r->command.op == SSD_OP_READ ? ssdemu_co_compare(r) :
+                                             ssdemu_co_change_undoably(r);
+    }
+    qemu_co_mutex_unlock(&ssd->store_mutex);
+    return ret;
+}
+
+static bool ssdemu_takes_turns(const SsdemuRequest *r)
+{
+    if (r->command.op == SSD_OP_READ) {
+        return r->req->cmd.opcode == NVME_CMD_COMPARE;
+    }
+    return r->ssd->undo;
 }
 
 /*
@@ -123,28 +143,28 @@ static void coroutine_fn ssdemu_co_execute(void *opaque)
 {
     SsdemuRequest *r = opaque;
 
-    if (r->command.op == SSD_OP_READ) {
-        ssdemu_request_stored(r, ssdemu_co_compare(r));
-    } else if (r->ssd->undo) {
-        ssdemu_request_stored(r, ssdemu_co_change_undoably(r));
-    } else {
-        ssdemu_request_stored(r, ssdemu_co_change(r));
-    }
+    ssdemu_request_stored(r, ssdemu_takes_turns(r) ? ssdemu_co_take_turn(r) :
+                                                     ssdemu_co_trim(r));
 }
 
 /* Ends in ssdemu_request_stored(), perhaps before it returns. */
 void ssdemu_store_start(SsdemuRequest *r)
 {
-    BlockAIOCB *aiocb = NULL;
+    BlockBackend *blk = ssdemu_blk(r->ssd);
+    int64_t offset = r->command.range.offset_bytes;
 
     if (r->command.op == SSD_OP_FLUSH) {
-        aiocb = blk_aio_flush(ssdemu_blk(r->ssd), ssdemu_request_stored, r);
-    } else if (r->command.op == SSD_OP_TRIM || r->data) {
+        r->store_aiocb = blk_aio_flush(blk, ssdemu_request_stored, r);
+    } else if (r->command.op == SSD_OP_TRIM || ssdemu_takes_turns(r)) {
         qemu_coroutine_enter(qemu_coroutine_create(ssdemu_co_execute, r));
+    } else if (r->command.op == SSD_OP_READ) {
+        r->store_aiocb = blk_aio_preadv(blk, offset, ssdemu_data(r), 0,
+                                        ssdemu_request_stored, r);
     } else {
-        aiocb = ssdemu_start_transfer(r);
+        r->store_aiocb = blk_aio_pwritev(blk, offset, ssdemu_data(r),
+                                         ssdemu_write_flags(r),
+                                         ssdemu_request_stored, r);
     }
-    r->store_aiocb = r->in_store ? aiocb : NULL;
 }
 
 static void coroutine_fn ssdemu_co_roll_back(void *opaque)
@@ -153,9 +173,9 @@ static void coroutine_fn ssdemu_co_roll_back(void *opaque)
     uint64_t lost_bytes = 0;
     int ret;
 
-    qemu_co_mutex_lock(&ssd->undo_mutex);
+    qemu_co_mutex_lock(&ssd->store_mutex);
     ret = ssd->undo ? ssd_undo_roll_back(ssd->undo, &ssd->cut, &lost_bytes) : 0;
-    qemu_co_mutex_unlock(&ssd->undo_mutex);
+    qemu_co_mutex_unlock(&ssd->store_mutex);
     if (ret) {
         error_report(
             "ssdemu-nvme: the power cut could not take writes back: %s",

@@ -7,6 +7,7 @@
 #define PERCENTAGE_USED 5, 1
 #define DATA_UNITS_WRITTEN 48, 8
 #define POWER_CYCLES 112, 8
+#define POWER_ON_HOURS 128, 8
 #define UNSAFE_SHUTDOWNS 144, 8
 #define THROTTLED_SECONDS 224, 4
 
@@ -107,10 +108,12 @@ static void counters_outlive_qemu_and_count_unsafe_shutdowns(void **state)
 	for (int page = 0; page < 250; page++)
 		assert_int_equal(write_page(&nvme, page, 1), SUCCESS);
 	write_register(&nvme, CC, read_register(&nvme, CC) | SHUTDOWN_NOTIFICATION);
+	step_clock(&nvme.machine, NS_PER_S * 3 * 3600);
 	quit_machine(&nvme.machine);
 
 	start_drive(&nvme, NULL_STORE, again);
 	assert_int_equal(smart(DATA_UNITS_WRITTEN), 2);
+	assert_int_equal(smart(POWER_ON_HOURS), 3);
 	assert_int_equal(smart(POWER_CYCLES), 2);
 	assert_int_equal(smart(UNSAFE_SHUTDOWNS), 0);
 	quit_machine(&nvme.machine);
