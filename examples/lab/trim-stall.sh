@@ -65,10 +65,10 @@ requests() {
 		'{ start = ($1 - zero) / 1e3 - $2 / 1e9; if (start >= first) print start, $2 / 1e6 }' "$1_lat".*.log
 }
 
-# The slowest request under way in each quarter of a second.
+# The slowest request under way in each whole quarter of a second.
 timeline() {
 	awk -v first=-$quiet_s '{ for (i = int(($1 - first) * 4); i <= ($1 + $2 / 1e3 - first) * 4; i++) if ($2 > top[i]) top[i] = $2 }
-		END { for (i in top) print first + i / 4, top[i] }' "$1" | sort -n
+		END { delete top[i - 1]; for (i in top) print first + i / 4, top[i] }' "$1" | sort -n
 }
 
 # The end of the last second in which 1% of the requests, and over one, took twice
