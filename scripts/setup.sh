@@ -32,7 +32,7 @@ declare -A needs=(
 		mtools:mformat libvirt-clients:virt-xml-validate libxml2-utils:xmllint"
 	[man]="help2man:help2man"
 	[deb]="build-essential: debhelper:dh dh-dkms:dh_dkms"
-	[newer-qemu]="python3-pycotap: python3-qemu-qmp:"
+	[newer-qemu]="python3-pycotap: python3-qemu-qmp: python3-wheel: python3-setuptools:"
 	[debug-kernel]="bc:bc bison:bison flex:flex"
 	[chroot]="debootstrap:debootstrap rsync:rsync"
 	[lint]="clang-format:clang-format clang-tidy:clang-tidy sparse:sparse shellcheck:shellcheck"
