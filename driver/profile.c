@@ -41,19 +41,30 @@ static char *read_file(const char *path, size_t limit, size_t *size, struct ssd_
 	return NULL;
 }
 
-static bool parse_file(struct ssd_profile *profile, const char *path, struct ssd_error *error)
-{
-	size_t size;
-	char *text = read_file(path, SSD_PROFILE_MAX_BYTES, &size, error);
-	bool parsed = text && ssd_profile_parse(profile, path, text, size, error);
+/* A profile, its bases, and the one too many that shows a cycle. */
+struct texts {
+	struct ssd_text read[SSD_BASES_MAX + 2];
+	size_t count;
+};
 
-	kvfree(text);
-	return parsed;
+static bool read_profile(void *context, const char *from, const char *path, struct ssd_text *text,
+			 struct ssd_error *error)
+{
+	int folder_length = *path == '/' ? 0 : kbasename(from) - from;
+	struct texts *texts = context;
+
+	text->name = kasprintf(GFP_KERNEL, "%.*s%s", folder_length, from, path);
+	if (!text->name)
+		return ssdemu_error(error, false, "%s: no memory to read it", path);
+	text->data = read_file(text->name, SSD_PROFILE_MAX_BYTES, &text->size, error);
+	texts->read[texts->count++] = *text;
+	return text->data;
 }
 
 struct ssd_profile *ssdemu_load_profile(const struct ssdemu_config *config, struct ssd_error *error)
 {
 	struct ssd_profile *profile;
+	struct texts texts = {};
 	bool good;
 
 	if (!config->model)
@@ -61,12 +72,14 @@ struct ssd_profile *ssdemu_load_profile(const struct ssdemu_config *config, stru
 	profile = kvmalloc(sizeof(*profile), GFP_KERNEL);
 	if (!profile)
 		return ERR_PTR(-ENOMEM);
-	good = ssd_is_path(config->model) ? parse_file(profile, config->model, error) :
-					    ssd_profile_load(profile, config->model, error);
-	for (size_t i = 0; good && i < ssd_key_count; i++)
-		good = !config->overrides[i] ||
-		       ssd_profile_set(profile, ssd_keys[i].name, config->overrides[i], error);
-	if (good && ssd_profile_finish(profile, error))
+	good = ssd_profile_open(profile, config->model, config->overrides,
+				&(struct ssd_base_reader){ read_profile, &texts }, error) &&
+	       ssd_profile_finish(profile, error);
+	while (texts.count--) {
+		kfree(texts.read[texts.count].name);
+		kvfree(texts.read[texts.count].data);
+	}
+	if (good)
 		return profile;
 	kvfree(profile);
 	return ERR_PTR(-EINVAL);

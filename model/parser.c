@@ -2,8 +2,6 @@
 /* Reads a profile's text. docs/profiles.md describes the format. */
 #include "profile.h"
 
-#define BASE_DEPTH_MAX 8
-
 struct parser {
 	struct ssd_profile *profile;
 	struct ssd_error *error;
@@ -231,9 +229,7 @@ static bool find_base(struct header *header, const char *name, struct ssd_error 
 	if (!ssd_is_path(name))
 		return find_in_catalogue(name, &header->base, error);
 	if (!header->reader)
-		return error_with(
-			error,
-			"only the tool follows a path; 'ssdemu show FILE' prints a profile that needs no base");
+		return error_with(error, "a path cannot be followed from this text");
 	return header->reader->read(header->reader->context, header->own_name, name,
 				    &header->base.text, error);
 }
@@ -294,7 +290,7 @@ static void reset(struct ssd_profile *profile, const char *name)
 static bool parse(struct ssd_profile *profile, struct file file,
 		  const struct ssd_base_reader *reader, struct ssd_error *error)
 {
-	struct file chain[BASE_DEPTH_MAX + 1] = { file };
+	struct file chain[SSD_BASES_MAX + 1] = { file };
 	size_t depth = 0;
 
 	reset(profile, file.text.name);
@@ -306,9 +302,9 @@ static bool parse(struct ssd_profile *profile, struct file file,
 			return false;
 		if (!header.base_line)
 			break;
-		if (depth == BASE_DEPTH_MAX)
+		if (depth == SSD_BASES_MAX)
 			return error_with(error, "%s:%u: base: a cycle, or more than %u levels",
-					  header.own_name, header.base_line, BASE_DEPTH_MAX);
+					  header.own_name, header.base_line, SSD_BASES_MAX);
 		chain[++depth] = header.base;
 	}
 	do {
@@ -347,4 +343,17 @@ bool ssd_profile_set(struct ssd_profile *profile, const char *key, const char *v
 	if (origin)
 		*origin = (struct ssd_origin){ .evidence = SSD_GIVEN };
 	return origin;
+}
+
+bool ssd_profile_open(struct ssd_profile *profile, const char *drive,
+		      char *const overrides[SSD_KEYS_MAX], const struct ssd_base_reader *reader,
+		      struct ssd_error *error)
+{
+	struct header header = { reader, "" };
+	bool good = find_base(&header, drive, error) && parse(profile, header.base, reader, error);
+
+	for (size_t i = 0; good && i < ssd_key_count; i++)
+		good = !overrides[i] ||
+		       ssd_profile_set(profile, ssd_keys[i].name, overrides[i], error);
+	return good;
 }

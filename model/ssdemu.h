@@ -78,6 +78,7 @@ void ssd_format_quantity(enum ssd_unit unit, uint64_t value, char text[SSD_VALUE
 
 #define SSD_PROFILE_FORMAT 1
 #define SSD_PROFILE_MAX_BYTES 65536
+#define SSD_BASES_MAX 8
 #define SSD_KEYS_MAX 128
 #define SSD_SOURCES_MAX 24
 #define SSD_TAG_MAX 24
@@ -233,6 +234,10 @@ bool ssd_profile_parse_with(struct ssd_profile *profile, const struct ssd_text *
 			    const struct ssd_base_reader *reader, struct ssd_error *error);
 bool ssd_profile_set(struct ssd_profile *profile, const char *key, const char *value,
 		     struct ssd_error *error);
+/* Loads @drive or, if it is a path, reads and parses it; then sets each key that has an override. */
+bool ssd_profile_open(struct ssd_profile *profile, const char *drive,
+		      char *const overrides[SSD_KEYS_MAX], const struct ssd_base_reader *reader,
+		      struct ssd_error *error);
 bool ssd_profile_finish(struct ssd_profile *profile, struct ssd_error *error);
 
 /* Commands */

@@ -45,30 +45,16 @@ static bool ssdemu_read_profile(void *context, const char *from,
     return data;
 }
 
-static bool ssdemu_parse_file(struct ssd_profile *profile, const char *path,
-                              struct ssd_error *error)
-{
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    struct ssd_base_reader reader = { ssdemu_read_profile, texts };
-    struct ssd_text text;
-
-    return ssdemu_read_profile(texts, "", path, &text, error) &&
-           ssd_profile_parse_with(profile, &text, &reader, error);
-}
-
 /* @size is NULL, or overrides the key of that name. */
 static bool ssdemu_build_profile(SsdemuNvme *ssd, const char *model,
                                  const char *size, struct ssd_profile *profile,
                                  struct ssd_error *error)
 {
-    bool good = ssd_is_path(model) ? ssdemu_parse_file(profile, model, error) :
-                                     ssd_profile_load(profile, model, error);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    struct ssd_base_reader reader = { ssdemu_read_profile, texts };
 
-    for (size_t i = 0; good && i < ssd_key_count; i++) {
-        good = !ssd->overrides[i] || ssd_profile_set(profile, ssd_keys[i].name,
-                                                     ssd->overrides[i], error);
-    }
-    return good && (!size || ssd_profile_set(profile, "size", size, error)) &&
+    return ssd_profile_open(profile, model, ssd->overrides, &reader, error) &&
+           (!size || ssd_profile_set(profile, "size", size, error)) &&
            ssd_profile_finish(profile, error);
 }
 

@@ -80,7 +80,7 @@ static void a_bad_profile_is_refused_with_its_line_and_cause(void **state)
 		{ "capacity = 1 GB\ninterface = SATA\nrand_read = 98K\nread_latency = 400 us",
 		  "test.drive:3: rand_read: 98000 IOPS is more than a full queue of reads allows" },
 		{ "bsae = intel-600p-512gb", "did you mean base?" },
-		{ "base = other.drive", "test.drive:1: base: only the tool follows a path" },
+		{ "base = other.drive", "test.drive:1: base: a path cannot be followed" },
 		{ "interface = PCIe 3.0 x3", "interface: expected PCIe" },
 		{ "interface = SATA II 6 Gb/s", "interface: expected PCIe" },
 		{ "bad\033[2Jkey = 1", "unknown key 'bad?[2Jkey'" },

@@ -95,7 +95,8 @@ step_configfs() {
 
 step_tool() {
 	[ "$(ssdemu create "${evo[@]}")" = /dev/ssdemu0 ]
-	ssdemu show samsung-983-zet-480gb >/tmp/mine.drive
+	ssdemu show samsung-983-zet-480gb >/tmp/base.drive
+	echo 'base = base.drive' >/tmp/mine.drive
 	[ "$(ssdemu create /tmp/mine.drive --set ambient=40)" = /dev/ssdemu1 ]
 	write /dev/ssdemu0 0
 	[ "$(ssdemu status --json | jq -c 'map([.device, .written_bytes, .temperature_c > 45])')" = \
