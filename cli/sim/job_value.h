@@ -25,4 +25,16 @@ value_parser parse_zonemode, parse_rate_process, parse_rw_sequencer, parse_exit_
 value_parser parse_startdelay, parse_filesize, parse_steadystate, parse_percentile_list;
 value_parser parse_bw_log;
 
+/* What those are made of. */
+bool expected_value(const struct job_value *value, const char *what);
+/* The same value, for a part of its text and a field of one's choosing. */
+struct job_value part_of(const struct job_value *value, char *text, void *field);
+/* The index of the text in a list that ends in NULL, or -1. */
+int find_word(const char *text, const char *const *words);
+/* Returns what follows a finite number that is not negative, or NULL. */
+char *read_real(char *text, double *number);
+/* "read,write,trim": an empty part changes nothing, and the last stands for those after it. */
+bool parse_by_direction(struct job_value *value, value_parser *parse, size_t field_size);
+#define WORD_INDEX(text, ...) find_word(text, (const char *const[]){ __VA_ARGS__, NULL })
+
 #endif
