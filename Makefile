@@ -3,6 +3,8 @@
 
 CFLAGS ?= -O2 -g -flto=auto
 KERNEL ?= default
+SUITES ?= unit cli fuzz device guest claims
+RELEASES ?= bookworm trixie
 PREFIX ?= /usr/local
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
@@ -38,8 +40,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all help demo test quick lint format guest qemu module docs accuracy clean \
-	test-newest test-qemus test-sanitized soak man install install-tool install-dkms install-qemu install-module \
-	uninstall deb FORCE
+	test-newest test-qemus test-sanitized test-fresh soak \
+	man install install-tool install-dkms install-qemu install-module uninstall deb FORCE
 
 all: build/ssdemu ## the tool, build/ssdemu
 
@@ -57,6 +59,7 @@ needs.lint := guest qemu quick lint
 needs.test-newest := guest quick test chroot
 needs.test-qemus := guest quick test system chroot
 needs.test-sanitized := qemu quick test
+needs.test-fresh := chroot
 needs.soak := guest debug-kernel
 needs.format := lint
 needs.docs := quick
@@ -169,7 +172,7 @@ quick: build/ssdemu $(UNIT_TESTS) ## the tests that need no guest
 	@tests/run.sh unit cli
 
 test: guest qemu build/guest/$(SECOND_KERNEL)/initramfs.cpio $(UNIT_TESTS) ## every test
-	@SSDEMU_KERNELS='default $(SECOND_KERNEL)' tests/run.sh unit cli fuzz device guest claims
+	@SSDEMU_KERNELS='default $(SECOND_KERNEL)' tests/run.sh $(SUITES)
 
 test-newest: guest ## the module's tests on the newest kernel, built in a chroot; needs root
 	@scripts/build-newest-guest.sh $(NEWEST_KERNEL)
@@ -185,6 +188,9 @@ test-sanitized: | setup ## the QEMU device's own tests under ASan
 	@QEMU_SRC='$(QEMU_SRC)' scripts/build-qemu.sh qemu-sanitized --extra-cflags='-O1 -fsanitize=address' \
 		--extra-ldflags=-fsanitize=address
 	@SSDEMU_QEMU=build/qemu-sanitized/qemu-system-x86_64 tests/run.sh device
+
+test-fresh: | setup ## the README's commands and both ways to install, in clean chroots; needs root
+	@for release in $(RELEASES); do tests/fresh/fresh-machine.sh $$release SUITES='$(SUITES)' || exit; done
 
 soak: build/ssdemu build/guest/debug/initramfs.cpio ## ten minutes of churn under KASAN, lockdep and kmemleak
 	@tests/soak/soak.sh

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Usage: run.sh SUITE...     (unit, cli, fuzz, claims or guest; `make test` builds what they need)
+# Usage: run.sh SUITE...     (a folder of tests/, claims, or a .bats file; `make test` builds what they need)
 # Runs the suites' files side by side, and prints each one's results as it ends.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -20,6 +20,7 @@ files_of() {
 	case $1 in
 	unit | device) basename -a -s .c "tests/$1"/test_*.c | sed "s|^|build/$1/|" ;;
 	nvme) grep -lE 'via nvme|ssdemu vm|ssdemu-nvme|for via' tests/guest/*.bats ;;
+	*.bats) echo "$1" ;;
 	claims) echo tests/accuracy/test-claims.sh ;;
 	*) printf '%s\n' "tests/$1"/*.bats ;;
 	esac
