@@ -47,6 +47,14 @@ allocate_files() {
 	fi
 }
 
+# Zeros take none of the store's room.
+write_files() {
+	local IFS=:
+
+	fio --name=fill --filename="${doomed[*]}" --rw=write --bs=2m --direct=1 --zero_buffers --overwrite=1 \
+		--file_service_type=sequential --output=fill.out
+}
+
 start_foreground() {
 	fio --output=foreground.out --thread --directory="$SSDEMU_MNT" --bs=4k --time_based --runtime=1d \
 		--log_unix_epoch=1 --disable_clat=1 --disable_slat=1 --clocksource=gettimeofday \
@@ -88,6 +96,8 @@ doomed=()
 new_file_system "$fs" $((taken + taken / 8 + (2 << 30))) "$options"
 dd if=/dev/zero of="$SSDEMU_MNT/read" bs=1M count=16 conv=fsync status=none
 allocate_files
+# XFS does not discard online what was allocated but never written.
+[ "$fs:$policy" != xfs:online ] || write_files
 sync -f "$SSDEMU_MNT"
 # As on a drive in use, the free space has been trimmed before.
 fstrim "$SSDEMU_MNT"

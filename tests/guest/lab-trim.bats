@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Deleting 32 GiB on ext4, through both front ends.
+# lab trim-stall: above all, deleting 32 GiB on ext4 through both front ends.
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
@@ -44,4 +44,11 @@ shows() {
 
 @test "without discard the stall moves to fstrim, 10 s after the delete" {
 	shows fstrim smartbuy-puls-512gb 'slowest(0; 10) < 50 and .read_max_ms > 3000 and .stall_at_s > 10'
+}
+
+@test "XFS, which skips what was never written, also discards all of the fragmented files" {
+	run -0 --separate-stderr ssdemu lab trim-stall smartbuy-puls-512gb --timeout 600 --json --fs xfs \
+		--with policy=online --with files=fragmented --with size=512M --with seconds=5
+	echo "# $(jq -c '.trials[0].figures' <<<"$output")" >&3
+	jq -e '.trials[0].figures | .trimmed_gib >= 0.5 and .trimmed_gib < 0.6 and .read_max_ms > 50' <<<"$output"
 }

@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# ssdemu lab itself, and its shorter scenarios.
+# shellcheck disable=SC2016 # the guest's shell expands these
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/../helpers.bash"
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+lab() {
+	ssdemu lab --timeout 900 --json "$@" >results.json
+	jq -r '.scenario as $name | .trials[] | "# \($name) \(.drive): \(.figures)"' results.json >&3
+}
+
+@test "lab refuses bad input before it boots" {
+	drive=samsung-960-evo-1tb
+	refused "SCENARIO DRIVE..." ssdemu lab trim-stall
+	refused "did you mean trim-stall?" ssdemu lab trim-stal $drive
+	refused "fsync has no parameter 'speed'" ssdemu lab fsync $drive --with speed=1
+	refused "NAME=VALUE" ssdemu lab fsync $drive --with writers=1,,2
+	refused "takes neither a COMMAND" ssdemu lab fsync $drive -- true
+	refused "over 4096 trials" ssdemu lab fsync $drive --with "writers=$(seq -s , 2000)"
+	echo true >bare.sh
+	refused "# about: TEXT" ssdemu lab bare.sh $drive
+	printf '# about: x\n# with: 1=2\n' >bad.sh
+	refused "bad.sh:2: expected a new NAME=VALUE" ssdemu lab bad.sh $drive
+	printf '# about: x\r\n' >windows.sh
+	refused "line feed alone" ssdemu lab windows.sh $drive
+	printf '# about: x\n' >mine.sh
+	refused "will not overwrite" ssdemu lab mine.sh $drive --html mine.sh
+	contains "$(ssdemu lab --list)" "--with policy=online,async,fstrim,none"
+}
+
+@test "a user's scenario gets a new drive for each trial, fails alone, and its text stays text" {
+	cat >mine.sh <<-'END'
+		# about: <script>mine</script>
+		# set: size=1GiB
+		# with: case=unused
+		. "$SSDEMU_LAB"
+		figure earlier_writes "$(drive_figure writes)"
+		figure size_bytes "$(blockdev --getsize64 "$SSDEMU_DEV")"
+		echo data >"$SSDEMU_DEV"
+		case $case in
+		absent) does_not_apply ;;
+		crash) false ;;
+		nonsense) figure speed fast ;;
+		*) printf '1 2\n3 4\n' | curve '<b>`touch injected`' "'x" y ;;
+		esac
+	END
+	run -1 --separate-stderr ssdemu lab ./mine.sh samsung-960-evo-1tb --timeout 600 --json --html page.html \
+		--with "case=crash,absent,nonsense,it's <i> \$x"
+	jq -e --arg odd "it's <i> \$x" '.trials | map(.parameters.case) == ["crash", "nonsense", $odd] and
+		map(.failures | length) == [1, 1, 0] and all(.figures == { earlier_writes: 0, size_bytes: 1073741824 }) and
+		.[2].curves[0].points == [[1, 2], [3, 4]]' <<<"$output"
+	contains "$stderr" "case crash: the scenario ended with status 1"
+	contains "$stderr" "case nonsense: a bad result"
+	[ "$(grep -c '^<svg' page.html)" = 1 ]
+	run ! grep -E '<(script|b|i)>' page.html
+	[ ! -e injected ]
+}
+
+@test "cache-cliff finds the profile's cache and both of its speeds" {
+	lab cache-cliff samsung-960-evo-500gb --size 50GB --via nvme
+	within "$(jq '.trials[0].figures.cliff_at_gb' results.json)" 2.2 10
+	within "$(jq '.trials[0].figures.first_mb_per_s' results.json)" 2000 10
+	within "$(jq '.trials[0].figures.last_mb_per_s' results.json)" 630 10
+}
+
+@test "throttle sees a drive slow down at its limit" {
+	lab throttle samsung-960-evo-1tb --set thermal_time=3s --with seconds=10 --via nvme
+	jq -e '.trials[0].figures | .hottest_c >= 74 and .throttled_at_s < 9 and .last_mb_per_s < 0.9 * .first_mb_per_s' results.json
+}
+
+@test "fsync tells a drive that must flush from one that need not" {
+	lab fsync samsung-960-evo-500gb samsung-983-zet-480gb --fs xfs --with writers=1 --with appends=200
+	jq -e '.trials | map(.figures) | .[0].median_ms > 1 and .[1].median_ms < 0.5 and
+		all(.syncs_per_s * .median_ms > 800 and .syncs_per_s * .median_ms < 1200)' results.json
+}
+
+@test "files is no faster than the drive's link" {
+	lab files smartbuy-puls-512gb --fs ext4 --with size=32M
+	jq -e '.trials[0].figures | [.copy_mb_per_s, .archive_mb_per_s, .unpack_mb_per_s] | all(. > 50 and . < 300)' results.json
+}
