@@ -76,3 +76,7 @@ both_passed() {
 		ssdemu status $SSDEMU_DEV | grep -o power-cut'
 	[ "$output" = $'nobody\nf2fs\npower-cut' ]
 }
+
+@test "the configuration for xfstests names the two drives" {
+	both_passed xfstests_config
+}

@@ -47,3 +47,11 @@ step_reads() {
 	read_blocks bs=12k count=50
 	sleep 2
 }
+
+step_xfstests_config() {
+	# shellcheck source=/dev/null
+	. "$repository/examples/xfstests.config"
+	[ "$(findmnt -n -o SOURCE "$TEST_DIR")" = "$TEST_DEV" ]
+	[ "$SCRATCH_DEV" = "${devices[1]}" ]
+	[ -d "$SCRATCH_MNT" ]
+}
