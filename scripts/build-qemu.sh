@@ -99,7 +99,7 @@ if [ ! -e "$work/configured" ]; then
 	# VNC needs it, and newer versions no longer take it for granted.
 	! grep -q "option('pixman'" "$work/source/meson_options.txt" || configure_flags+=(--enable-pixman)
 	say "Configuring QEMU $(cat "$work/source/VERSION") in $work"
-	(cd "$work/objects" && logged ../configure.log ../source/configure "${configure_flags[@]}")
+	(cd "$work/objects" && logged "$work/configure.log" ../source/configure "${configure_flags[@]}")
 	touch "$work/configured"
 fi
 add_device

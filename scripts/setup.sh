@@ -18,7 +18,7 @@ declare -A needs=(
 	[run]=$to_run_guests
 	[guest]="$to_run_guests fio:fio jq:jq e2fsprogs:mkfs.ext4
 		xfsprogs:mkfs.xfs btrfs-progs:mkfs.btrfs f2fs-tools:mkfs.f2fs gnuplot-nox:gnuplot"
-	[qemu]="dpkg-dev: patch:patch rsync:rsync bzip2:bzip2 python3:python3 meson:meson
+	[qemu]="dpkg-dev: patch:patch rsync:rsync bzip2:bzip2 python3:python3 python3-venv: meson:meson
 		ninja-build:ninja libglib2.0-dev:glib-2.0.pc libpixman-1-dev:pixman-1.pc
 		zlib1g-dev:zlib.pc libslirp-dev:slirp.pc libcap-ng-dev:libcap-ng.pc
 		libattr1-dev:attr/attributes.h libfdt-dev:libfdt.h libaio-dev:libaio.h
