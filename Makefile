@@ -18,6 +18,7 @@ HAS_QEMU := $(wildcard build/qemu/qemu-system-x86_64)$(filter qemu,$(MAKECMDGOAL
 SECOND_KERNEL := 6.12
 NEWEST_KERNEL := 7.3
 NEWER_QEMUS := 10.0 11.1
+DEVICE_GUEST_TESTS := $(patsubst %,tests/guest/%.bats,timing system faults data nvme qemu)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
@@ -181,7 +182,8 @@ test-newest: guest ## the module's tests on the newest kernel, built in a chroot
 test-qemus: guest ## the QEMU device's tests on newer QEMUs, built in a chroot; needs root
 	@for series in $(NEWER_QEMUS); do \
 		scripts/build-newer-qemu.sh $$series && \
-		SSDEMU_QEMU=$(CURDIR)/build/qemu-$$series/qemu-system-x86_64 tests/run.sh device nvme || exit; \
+		SSDEMU_QEMU=$(CURDIR)/build/qemu-$$series/qemu-system-x86_64 \
+			tests/run.sh device $(DEVICE_GUEST_TESTS) || exit; \
 	done
 
 test-sanitized: | setup ## the QEMU device's own tests under ASan

@@ -19,7 +19,6 @@ run_file() {
 files_of() {
 	case $1 in
 	unit | device) basename -a -s .c "tests/$1"/test_*.c | sed "s|^|build/$1/|" ;;
-	nvme) grep -lE 'via nvme|ssdemu vm|ssdemu-nvme|for via' tests/guest/*.bats ;;
 	*.bats) echo "$1" ;;
 	claims) echo tests/accuracy/test-claims.sh ;;
 	*) printf '%s\n' "tests/$1"/*.bats ;;
