@@ -183,7 +183,7 @@ test-qemus: guest ## the QEMU device's tests on newer QEMUs, built in a chroot; 
 	@for series in $(NEWER_QEMUS); do \
 		scripts/build-newer-qemu.sh $$series && \
 		SSDEMU_QEMU=$(CURDIR)/build/qemu-$$series/qemu-system-x86_64 \
-			tests/run.sh device $(DEVICE_GUEST_TESTS) || exit; \
+			SSDEMU_FRONT_ENDS=nvme tests/run.sh device $(DEVICE_GUEST_TESTS) || exit; \
 	done
 
 test-sanitized: | setup ## the QEMU device's own tests under ASan

@@ -5,15 +5,16 @@
 . "$BATS_TEST_DIRNAME/guest.bash"
 
 setup_file() {
-	for via in module nvme; do
-		boot $via faults.sh --via $via --size 1G --set checkpoint_time=1h \
+	for via in $front_ends; do
+		boot "$via" faults.sh --via "$via" --size 1G --set checkpoint_time=1h \
 			samsung-960-evo-500gb samsung-983-zet-480gb samsung-960-evo-500gb
 	done
 }
 
 both_passed() {
-	passed module "$1"
-	passed nvme "$1"
+	for via in $front_ends; do
+		passed "$via" "$1"
+	done
 }
 
 @test "a power cut loses a seeded subset of the unflushed pages, each whole" {
@@ -53,9 +54,9 @@ both_passed() {
 	cd "$BATS_FILE_TMPDIR"
 	job '[job]' size=4k
 	ssdemu sim samsung-960-evo-500gb job.fio --log sim.csv
-	for via in module nvme; do
-		[ "$(head -n 1 $via/log.csv)" = "$(head -n 1 sim.csv)" ]
-		holds "$(csv_json $via/log.csv) | map(.time_s) == [1, 2, 3, 4, 5, 6] and
+	for via in $front_ends; do
+		[ "$(head -n 1 "$via"/log.csv)" = "$(head -n 1 sim.csv)" ]
+		holds "$(csv_json "$via"/log.csv) | map(.time_s) == [1, 2, 3, 4, 5, 6] and
 			(map(.read_lat_max_us) | max > 1900000)"
 	done
 }

@@ -5,6 +5,9 @@
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
+# shellcheck disable=SC2034 # for the tests
+front_ends=${SSDEMU_FRONT_ENDS:-module nvme}
+
 # boot FOLDER SCRIPT RUN-ARGUMENT...
 boot() {
 	mkdir -p "$BATS_FILE_TMPDIR/$1"

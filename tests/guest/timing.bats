@@ -35,9 +35,9 @@ setup_file() {
 	trial aged job.fio samsung-960-evo-500gb --size 1G --state aged.state --set idle_delay=1h
 
 	mapfile -t drives < <(sed 's|.*|../&.drive|' trials)
-	for via in module nvme; do
-		boot $via timing.sh --via $via "${drives[@]}"
-		passed $via trials
+	for via in $front_ends; do
+		boot "$via" timing.sh --via "$via" "${drives[@]}"
+		passed "$via" trials
 	done
 }
 
@@ -50,12 +50,12 @@ mean_ns() {
 }
 
 @test "depth-1 latency is the model's plus the guest's constant, within 1 us or 2%" {
-	for via in module nvme; do
+	for via in $front_ends; do
 		for op in read write; do
-			software_ns="($(mean_ns $via/fixed $op) - 50000)"
+			software_ns="($(mean_ns "$via"/fixed $op) - 50000)"
 			for name in evo500 evo1t zet puls; do
 				expected_ns="($(mean_ns sim/$name $op) + $software_ns)"
-				error_ns=$(jq -n "$(mean_ns $via/$name $op) - $expected_ns | round")
+				error_ns=$(jq -n "$(mean_ns "$via"/$name $op) - $expected_ns | round")
 				echo "# $via $name $op: off by $error_ns ns" >&3
 				holds "($error_ns | fabs) <= ([1000, 0.02 * $expected_ns] | max)"
 			done
@@ -64,8 +64,8 @@ mean_ns() {
 }
 
 @test "fio sees the cache run out" {
-	for via in module nvme; do
-		read -r cached_mb before after < <(awk -f "$examples/cliff.awk" $via/cliff_lat.1.log)
+	for via in $front_ends; do
+		read -r cached_mb before after < <(awk -f "$examples/cliff.awk" "$via"/cliff_lat.1.log)
 		within "$cached_mb" "22000 * 8 / 500" 5
 		within "$before" 1992 3
 		within "$after" 629 3
@@ -73,34 +73,34 @@ mean_ns() {
 }
 
 @test "fio sees the drive freeze after a TRIM" {
-	for via in module nvme; do
-		longest_ns=$(jq '.jobs[1].read.lat_ns.max' $via/freeze.json)
+	for via in $front_ends; do
+		longest_ns=$(jq '.jobs[1].read.lat_ns.max' "$via"/freeze.json)
 		holds "$longest_ns > 2e9"
 		within "$longest_ns" "$(jq '.jobs[1].read.lat_ns.max' sim/freeze.json)" 1
 	done
 }
 
 @test "fio sees the drive throttle" {
-	for via in module nvme; do
+	for via in $front_ends; do
 		# Medians of 50 writes, at the start and at the end.
-		cool_ns=$(head -n 50 $via/hot_lat.1.log | cut -d, -f2 | sort -n | sed -n 25p)
-		hot_ns=$(tail -n 50 $via/hot_lat.1.log | cut -d, -f2 | sort -n | sed -n 25p)
+		cool_ns=$(head -n 50 "$via"/hot_lat.1.log | cut -d, -f2 | sort -n | sed -n 25p)
+		hot_ns=$(tail -n 50 "$via"/hot_lat.1.log | cut -d, -f2 | sort -n | sed -n 25p)
 		holds "$hot_ns > 1.35 * $cool_ns"
 	done
 	holds "$(jq '.drive | .throttled_s > 0 and .cache_used_bytes < .cache_size_bytes' sim/hot.json)"
 }
 
 @test "flush and FUA cost what the model says" {
-	for via in module nvme; do
+	for via in $front_ends; do
 		for name in fsync fua; do
-			within "$(jq '.jobs[0].write.iops' $via/$name.json)" "$(jq '.jobs[0].write.iops' sim/$name.json)" 3
+			within "$(jq '.jobs[0].write.iops' "$via"/$name.json)" "$(jq '.jobs[0].write.iops' sim/$name.json)" 3
 		done
 	done
 }
 
 @test "a saved state loads, and the drive is as slow as it was left" {
-	for via in module nvme; do
-		within "$(jq '.jobs[0].write.bw_bytes' $via/aged.json)" "$(jq '.jobs[0].write.bw_bytes' sim/aged.json)" 5
+	for via in $front_ends; do
+		within "$(jq '.jobs[0].write.bw_bytes' "$via"/aged.json)" "$(jq '.jobs[0].write.bw_bytes' sim/aged.json)" 5
 	done
 	holds "$(jq '.jobs[0].write.bw_bytes' sim/aged.json) < 250e6"
 }
