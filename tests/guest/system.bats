@@ -17,7 +17,7 @@ start() {
 
 # told NAME WHAT: what the system said of that in the boot
 told() {
-	sed -n "s/^system: $2 \(.*[^ \r]\) *\r*$/\1/p" "$1.log"
+	sed -n "s/^\r*system: $2 \(.*[^ \r]\) *\r*$/\1/p" "$1.log"
 }
 
 # booted NAME KERNEL FIRMWARE
