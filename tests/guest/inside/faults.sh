@@ -27,7 +27,7 @@ fill() {
 
 # pages DEVICE: a letter for each page, or more if it is torn
 pages() {
-	dd if="$1" iflag=direct bs=1M count=1 status=none | tr -s 'a-z' | tr -d '\n'
+	dd if="$1" iflag=direct bs=1M count=1 status=none | tr -s '[:lower:]' | tr -d '\n'
 }
 
 # cut_and_restore DEVICE SEED
@@ -79,11 +79,13 @@ step_errors() {
 	not read_page "$evo" 2
 	read_page "$evo" 3 >/dev/null
 	write_page "$evo" 2
-	ssdemu fault "$evo" write-error --after 10s --for 10s
+	# Time leaps while a program is loaded from the host, so load it first.
+	sleep 0
+	ssdemu fault "$evo" write-error --after 100s --for 100s
 	write_page "$evo" 9
-	sleep 10
+	sleep 110
 	not write_page "$evo" 9
-	sleep 10
+	sleep 100
 	write_page "$evo" 9
 	ssdemu fault "$evo" clear
 	read_page "$evo" 2 >/dev/null
@@ -132,11 +134,13 @@ step_refusals() {
 }
 
 step_watch() {
-	local reads
+	local reads job=(--name=reads --filename="$evo" --direct=1 --rw=randread --rate_iops=500 --time_based)
 
-	# Time leaps while fio is loaded from the host, so wait until it is at work.
+	# Time leaps while a program is loaded from the host, so run both once before.
+	fio "${job[@]}" --runtime=1
+	ssdemu watch "$evo" --log /tmp/log.csv --seconds 1
 	reads=$(figure "$evo" reads)
-	fio --name=reads --filename="$evo" --direct=1 --rw=randread --rate_iops=500 --runtime=8 --time_based &
+	fio "${job[@]}" --runtime=8 &
 	until [ "$(figure "$evo" reads)" -gt $((reads + 10)) ]; do sleep 0.5; done
 	ssdemu fault "$evo" freeze --after 3s --for 2s
 	ssdemu watch "$evo" --log /tmp/log.csv --seconds 6 >/tmp/view
