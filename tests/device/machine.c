@@ -63,7 +63,7 @@ void start_machine(struct machine *machine, const char *format, ...)
 	arguments = format_text(
 		"-nodefaults -display none -machine pc,memory-backend=ram -m %dB "
 		"-object memory-backend-file,id=ram,size=%d,share=on,mem-path=/proc/self/fd/%d "
-		"-chardev socket,id=test,fd=%d -object qtest,id=qtest,chardev=test,log=none "
+		"-chardev socket,id=qtest,fd=%d -qtest chardev:qtest -qtest-log none "
 		"-chardev socket,id=qmp,fd=%d -qmp chardev:qmp %s%s",
 		MEMORY_BYTES, MEMORY_BYTES, memory_file, qtest_end, qmp_end,
 		strstr(extra, "-accel") ? "" : "-accel qtest ", extra);
