@@ -9,12 +9,20 @@
 front_ends=${SSDEMU_FRONT_ENDS:-module nvme}
 
 # boot FOLDER SCRIPT RUN-ARGUMENT...
+# Two emulated CPUs now and then run a breakpoint that Linux has already patched out of
+# its own code. That oops says nothing of ours, so such a guest is started again.
 boot() {
 	mkdir -p "$BATS_FILE_TMPDIR/$1"
 	(
 		cd "$BATS_FILE_TMPDIR/$1" || exit
-		ssdemu run --timeout 600 "${@:3}" -- \
-			bash "$BATS_TEST_DIRNAME/inside/steps.sh" "$BATS_TEST_DIRNAME/inside/$2"
+		for _ in 1 2 3; do
+			ssdemu run --timeout 600 "${@:3}" -- \
+				bash "$BATS_TEST_DIRNAME/inside/steps.sh" "$BATS_TEST_DIRNAME/inside/$2" 2>boot.log && exit
+			cat boot.log >&2
+			grep -q 'int3: 0000 \[#1\]' boot.log || exit 1
+			rm -f ./*.passed
+		done
+		exit 1
 	)
 }
 

@@ -10,7 +10,7 @@ read -ra kernels <<<"${SSDEMU_KERNELS:-default}"
 
 # start NAME KERNEL VM-ARGUMENT...: leaves the console in NAME.log
 start() {
-	timeout 300 ssdemu vm $drive --image disk.img --size 1G --memory 512M "${@:3}" -- -no-reboot \
+	timeout 300 ssdemu vm $drive --image disk.img --size 1G --memory 512M --cpus 1 "${@:3}" -- -no-reboot \
 		-serial "file:$1.log" -smbios "type=1,serial=$2" \
 		-virtfs local,path=shared,mount_tag=host,security_model=none,readonly=on </dev/null
 }
