@@ -84,7 +84,7 @@ for _ in 1 2; do
 	echo scan >/sys/kernel/debug/kmemleak
 done
 if { cat /sys/kernel/debug/kmemleak && dmesg --level=emerg,alert,crit,err,warn; } |
-	grep -vE 'is in use$|error, dev ssdemu[1-9]|callbacks suppressed|hrtimer: interrupt took|clocksource|tsc'; then
+	grep -vE 'is in use$|error(,| on) dev ssdemu[1-9]|callbacks suppressed|hrtimer: interrupt took|clocksource|tsc'; then
 	exit 1
 fi
 # lockdep switches itself off when it runs out of room.
