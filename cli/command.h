@@ -7,7 +7,7 @@ struct command {
 	const char *name;
 	/* Takes the command's own arguments, and returns the exit status. */
 	int (*run)(int argc, char **argv);
-	const char *summary;
+	const char *summary; /* without one, the command is not for users */
 	struct command *next;
 };
 

@@ -22,11 +22,10 @@ void register_command(struct command *command)
 
 static const char *command_name_at(size_t index)
 {
-	const struct command *command = commands;
-
-	while (command && index--)
-		command = command->next;
-	return command ? command->name : NULL;
+	for (const struct command *command = commands; command; command = command->next)
+		if (command->summary && !index--)
+			return command->name;
+	return NULL;
 }
 
 static void print_usage(FILE *stream)
@@ -36,7 +35,8 @@ static void print_usage(FILE *stream)
 	      "Commands:\n",
 	      stream);
 	for (const struct command *command = commands; command; command = command->next)
-		fprintf(stream, "  %-10s %s\n", command->name, command->summary);
+		if (command->summary)
+			fprintf(stream, "  %-10s %s\n", command->name, command->summary);
 	fputs("\nOptions:\n"
 	      "  -h, --help     Print this; 'ssdemu COMMAND --help' says more\n"
 	      "  -V, --version  Print the version\n"

@@ -12,7 +12,7 @@ in_guest() {
 	export PGHOST=localhost PGDATABASE=postgres
 	pgbench --initialize --quiet 2>&1 | tail -n 1 >&2
 	sync -f .
-	# The first run loads code from the host, which lets virtual time leap.
+	# The first run loads code from the host, in a time that differs from run to run.
 	pgbench --transactions 50 --no-vacuum >/dev/null
 	pgbench --transactions "$TRANSACTIONS" --client "$CLIENTS" --no-vacuum
 }

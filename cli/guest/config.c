@@ -114,6 +114,7 @@ void write_guest_config(const struct guest *guest)
 	print_variable(stream, "kernel_folder", guest->kernel_folder);
 	print_variable(stream, "working_folder", guest->working_folder);
 	print_variable(stream, "host_path", getenv("PATH") ?: "/usr/bin:/bin");
+	print_flag(stream, "real_clock", guest->real_clock);
 	print_user(stream, guest->user);
 	print_drives(stream, guest);
 	print_shares(stream, &guest->shares);

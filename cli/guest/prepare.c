@@ -2,6 +2,7 @@
 /* What a guest needs before it boots: its profiles, its images and its kernel. */
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -112,6 +113,35 @@ static int compare_words(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* QEMU opens every folder on the way to a file, and for that the right to search it is too little. */
+static void check_way_to(const char *file)
+{
+	char *path = realpath(file, NULL), *slash;
+
+	while (path && (slash = strrchr(path, '/')) != path) {
+		*slash = '\0';
+		if (access(path, R_OK))
+			refuse("the guest needs %s, and cannot reach it: you may not list %s", file,
+			       path);
+	}
+	free(path);
+}
+
+static void check_ways(const struct guest *guest)
+{
+	char *modules = format_text("%s/lib/modules/*/kernel", guest->kernel_folder);
+	glob_t links = {};
+
+	for (size_t i = 0; i < guest->shares.count; i++)
+		check_way_to(guest->shares.items[i]);
+	check_way_to(guest->kernel_folder);
+	glob(modules, 0, NULL, &links);
+	for (size_t i = 0; i < links.gl_pathc; i++)
+		check_way_to(links.gl_pathv[i]);
+	globfree(&links);
+	free(modules);
+}
+
 void prepare_guest(struct guest *guest)
 {
 	guest->working_folder = getcwd(NULL, 0);
@@ -130,6 +160,7 @@ void prepare_guest(struct guest *guest)
 		guest->kernel_folder = build_cached_kernel(guest->kernel);
 	else
 		guest->kernel_folder = find_built_kernel(guest->kernel);
+	check_ways(guest);
 	guest->with_kvm = guest->real_clock && kvm_works(guest->qemu);
 	if (guest->real_clock && !guest->with_kvm)
 		note("KVM does not work here, so the guest is emulated and its timing is rough");

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* Until the first checkpoint, code is still being loaded from the host, and virtual time leaps. */
+/* Until the first checkpoint, code is still being loaded from the host, at the host's pace. */
 #define WARM_UP_COMMITS 1000
 #define COMMITS 2000
 

@@ -64,7 +64,7 @@ record_status() {
 	done
 }
 
-# Into memory: a write to the host would let virtual time leap.
+# Into memory: a write to the host takes a time that differs from run to run.
 start_recording() {
 	record_status before
 	index=0

@@ -49,14 +49,19 @@ provide_modules() {
 	mount --bind "$kernel_folder$modules" "$modules"
 }
 
-# In memory and run once, so that a fault strikes when it is asked for, and not
-# after virtual time has leapt over the loading of the tool.
+# In memory and run once, so that a fault strikes as soon as it is asked for.
 provide_tool() {
 	mkdir $own/bin
 	cp "$tool" $own/bin/ssdemu
 	chmod 755 $own/bin/ssdemu
 	mv $own/ssdemu-fs.sh $own/bin/ssdemu-fs
 	ssdemu --version >/dev/null
+}
+
+hold_clock() {
+	mkdir $own/tracing
+	mount -t tracefs tracing $own/tracing && ssdemu hold-clock $own/tracing/events/9p ||
+		echo "ssdemu: this kernel traces no 9p events, so virtual time leaps at each use of the host's files" >&2
 }
 
 host_command() {
@@ -111,6 +116,7 @@ open_pipes() {
 }
 
 work() {
+	$real_clock || hold_clock
 	[ -z "$file_system" ] || provide_file_system || return
 	start_recording
 	if [ -n "$terminal_size" ]; then

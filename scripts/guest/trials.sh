@@ -3,7 +3,7 @@
 # Usage: trials.sh [COMMAND...]
 # In a guest of `ssdemu lab`: runs the scenario once for each line of the host's
 # plan, each time on the next drive. Results stay in memory until a trial is
-# over, because waiting for the host lets virtual time leap.
+# over, so that writing them disturbs nothing.
 set -u
 exec >&2
 

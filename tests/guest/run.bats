@@ -44,6 +44,35 @@ unpack_module() {
 	[ ! -e ../lost ]
 }
 
+# The killed readers leave requests whose answers nobody takes.
+@test "virtual time does not leap over the host's files, and still does over a sleep" {
+	touch {1..300}
+	run -0 --separate-stderr ssdemu run --timeout 300 samsung-960-evo-1tb -- bash -ec '
+		start=$EPOCHREALTIME
+		cat ./*
+		echo "$EPOCHREALTIME - $start"
+		for _ in 1 2 3; do
+			find /usr >/dev/null &
+			sleep 0.01
+			kill -KILL $!
+		done 2>/dev/null
+		disown -a
+		sleep 1000'
+	holds "$output < 1"
+	[[ $stderr != *leaps* ]]
+}
+
+@test "a folder that the guest could not pass is named" {
+	local as_user=()
+
+	[ "$(id -u)" != 0 ] || as_user=(setpriv --bounding-set "-dac_override,-dac_read_search")
+	mkdir -p closed/inner
+	chmod 311 closed
+	run -2 "${as_user[@]}" ssdemu run --timeout 60 samsung-960-evo-1tb --share closed/inner -- true
+	chmod 755 closed
+	contains "$output" "you may not list $PWD/closed"
+}
+
 @test "a guest that crashes fails the run and shows the kernel log" {
 	run -1 ssdemu run --timeout 300 --clock real samsung-960-evo-1tb -- sh -c 'echo c >/proc/sysrq-trigger'
 	contains "$output" "Kernel panic"

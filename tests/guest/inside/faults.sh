@@ -79,8 +79,6 @@ step_errors() {
 	not read_page "$evo" 2
 	read_page "$evo" 3 >/dev/null
 	write_page "$evo" 2
-	# Time leaps while a program is loaded from the host, so load it first.
-	sleep 0
 	ssdemu fault "$evo" write-error --after 100s --for 100s
 	write_page "$evo" 9
 	sleep 110
@@ -136,9 +134,6 @@ step_refusals() {
 step_watch() {
 	local reads job=(--name=reads --filename="$evo" --direct=1 --rw=randread --rate_iops=500 --time_based)
 
-	# Time leaps while a program is loaded from the host, so run both once before.
-	fio "${job[@]}" --runtime=1
-	ssdemu watch "$evo" --log /tmp/log.csv --seconds 1
 	reads=$(figure "$evo" reads)
 	fio "${job[@]}" --runtime=8 &
 	until [ "$(figure "$evo" reads)" -gt $((reads + 10)) ]; do sleep 0.5; done
