@@ -96,7 +96,7 @@ uint16_t ssdemu_text_cmd(SsdemuNvme *ssd, NvmeRequest *req)
             ssdemu_bounce(ssd, req, text, SSD_NVME_TEXT_BYTES, NVME_TX_DIRECTION_TO_DEVICE) ?:
                 ssdemu_take_text(ssd, kind, text);
         /* At once, since a drop-off is about to take the queue away. */
-        nvme_complete_req_now(req);
+        nvme_complete_req_now(req, false);
         return NVME_NO_COMPLETE;
     }
     if (kind == SSD_TEXT_REPORT) {

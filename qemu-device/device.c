@@ -134,7 +134,8 @@ static void ssdemu_exit(PCIDevice *dev)
     }
     ssdemu_exit_drop_off(ssd);
     SSDEMU_NVME_GET_CLASS(ssd)->parent_exit(dev);
-    g_clear_pointer(&ssd->timer, timer_free);
+    ssdemu_alarm_set(&ssd->alarm, SSD_NEVER);
+    ssd->running = false;
 }
 
 static void ssdemu_realize(PCIDevice *dev, Error **errp)
@@ -162,7 +163,8 @@ static void ssdemu_realize(PCIDevice *dev, Error **errp)
     }
     ssdemu_identify(ssd);
     ssdemu_init_drop_off(ssd);
-    ssd->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, ssdemu_timer_expired, ssd);
+    ssdemu_alarm_init(&ssd->alarm, ssdemu_timer_expired, ssd);
+    ssd->running = true;
     ssd->exit_notifier.notify = ssdemu_power_off;
     qemu_add_exit_notifier(&ssd->exit_notifier);
     NVME(ssd)->media = &ssdemu_media_ops;

@@ -11,7 +11,7 @@
 #include "hw/nvme/nvme.h"
 #include "qemu/coroutine.h"
 #include "qemu/main-loop.h"
-#include "qemu/timer.h"
+#include "alarm.h"
 #include "compat.h"
 #include "model/ssdemu.h"
 
@@ -54,7 +54,8 @@ struct SsdemuNvme {
     bool guest_control;
 
     struct ssd_drive *drive;
-    QEMUTimer *timer;
+    bool running;
+    SsdemuAlarm alarm;
     QLIST_HEAD(, SsdemuRequest) requests;
     /* Work that the model is done with and the store is not. */
     unsigned int overdue;

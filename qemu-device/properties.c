@@ -8,18 +8,18 @@
 
 static bool ssdemu_is_running(Object *obj, Error **errp)
 {
-    if (!SSDEMU_NVME(obj)->timer) {
+    if (!SSDEMU_NVME(obj)->running) {
         error_setg(errp, "the drive is not running");
     }
-    return SSDEMU_NVME(obj)->timer;
+    return SSDEMU_NVME(obj)->running;
 }
 
 static bool ssdemu_is_stopped(Object *obj, const char *name, Error **errp)
 {
-    if (SSDEMU_NVME(obj)->timer) {
+    if (SSDEMU_NVME(obj)->running) {
         error_setg(errp, "%s cannot change while the drive is running", name);
     }
-    return !SSDEMU_NVME(obj)->timer;
+    return !SSDEMU_NVME(obj)->running;
 }
 
 /* @opaque is the offset of the field. */
@@ -53,7 +53,7 @@ static void ssdemu_get_key(Object *obj, Visitor *v, const char *name,
     char in_effect[SSD_VALUE_MAX] = "";
     char *text = ssd->overrides[key - ssd_keys] ?: in_effect;
 
-    if (ssd->timer) {
+    if (ssd->running) {
         ssd_format_value(ssd_drive_settings(ssd->drive), key, in_effect);
         text = in_effect;
     }
@@ -71,7 +71,7 @@ static void ssdemu_set_key(Object *obj, Visitor *v, const char *name,
     if (!visit_type_str(v, name, &text, errp)) {
         return;
     }
-    if (!ssd->timer) {
+    if (!ssd->running) {
         g_free(ssd->overrides[key - ssd_keys]);
         ssd->overrides[key - ssd_keys] = g_steal_pointer(&text);
     } else if (!ssdemu_change(ssd, key, text, &error)) {
@@ -135,7 +135,7 @@ static void ssdemu_set_fault(Object *obj, const char *text, Error **errp)
     SsdemuNvme *ssd = SSDEMU_NVME(obj);
     struct ssd_error error;
 
-    if (!ssd->timer) {
+    if (!ssd->running) {
         g_free(ssd->first_fault);
         ssd->first_fault = g_strdup(text);
     } else if (!ssdemu_inject(ssd, text, &error)) {

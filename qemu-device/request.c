@@ -28,7 +28,7 @@ static uint16_t ssdemu_status(const SsdemuRequest *r, enum ssd_result result)
     }
 }
 
-static void ssdemu_complete_if_done(SsdemuRequest *r)
+static void ssdemu_complete_if_done(SsdemuRequest *r, bool more)
 {
     SsdemuNvme *ssd = r->ssd;
     NvmeRequest *req = r->req;
@@ -47,14 +47,24 @@ static void ssdemu_complete_if_done(SsdemuRequest *r)
     QLIST_REMOVE(r, entry);
     req->aiocb = NULL;
     ssdemu_request_free(r);
-    nvme_complete_req_now(req);
+    nvme_complete_req_now(req, more);
 }
 
-static void ssdemu_leave_model(SsdemuRequest *r)
+/* Whether @next will complete on leaving the model, and in the same queue. */
+static bool ssdemu_follows(const SsdemuRequest *r, const SsdemuRequest *next)
+{
+    return !next->in_store && !next->cancelled && next->req->sq == r->req->sq &&
+           ssd_result_of(r->ssd->drive, &next->command) == SSD_OK;
+}
+
+/* Requests that complete together share an interrupt. */
+static void ssdemu_leave_model(SsdemuRequest *r, const struct ssd_command *next)
 {
     r->ssd->overdue += r->in_model && r->in_store;
     r->in_model = false;
-    ssdemu_complete_if_done(r);
+    ssdemu_complete_if_done(
+        r,
+        next && ssdemu_follows(r, container_of(next, SsdemuRequest, command)));
 }
 
 void ssdemu_request_stored(void *opaque, int ret)
@@ -78,7 +88,7 @@ void ssdemu_request_stored(void *opaque, int ret)
     r->store_aiocb = NULL;
     r->in_store = false;
     ssd->overdue -= !r->in_model;
-    ssdemu_complete_if_done(r);
+    ssdemu_complete_if_done(r, false);
 }
 
 static void ssdemu_advance(SsdemuNvme *ssd, int64_t now_ns)
@@ -97,19 +107,13 @@ static void ssdemu_advance(SsdemuNvme *ssd, int64_t now_ns)
         SsdemuRequest *r = container_of(command, SsdemuRequest, command);
 
         command = command->next;
-        ssdemu_leave_model(r);
+        ssdemu_leave_model(r, command);
     }
 }
 
 static void ssdemu_arm_timer(SsdemuNvme *ssd)
 {
-    uint64_t next_ns = ssd_next_event(ssd->drive);
-
-    if (next_ns == SSD_NEVER) {
-        timer_del(ssd->timer);
-    } else if (next_ns != timer_expire_time_ns(ssd->timer)) {
-        timer_mod_ns(ssd->timer, next_ns);
-    }
+    ssdemu_alarm_set(&ssd->alarm, ssd_next_event(ssd->drive));
 }
 
 void ssdemu_catch_up(SsdemuNvme *ssd)
@@ -153,7 +157,7 @@ static void ssdemu_cancel(BlockAIOCB *aiocb)
         /* That may have made room for another command. */
         ssdemu_arm_timer(r->ssd);
     }
-    ssdemu_leave_model(r);
+    ssdemu_leave_model(r, NULL);
 }
 
 static const AIOCBInfo ssdemu_aiocb_info = {
