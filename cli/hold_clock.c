@@ -19,7 +19,7 @@
 
 /* A killed process never takes its answer. This much virtual time is seconds of the host's. */
 #define PATIENCE_S 0.05
-#define PAUSES_PER_LOOK 500
+#define SAVES_PER_LOOK 200
 
 struct traffic {
 	int requests, answers; /* counters of the kernel's trace events */
@@ -64,12 +64,14 @@ static int64_t read_counter(int counter)
 	return count;
 }
 
-/* QEMU is slow at this instruction, so that little virtual time passes for the host's. */
+/* QEMU is slow at this instruction and takes no lock for it, so little virtual time passes. */
 static void dawdle(void)
 {
 #ifdef __x86_64__
-	for (int i = 0; i < PAUSES_PER_LOOK; i++)
-		__builtin_ia32_pause();
+	_Alignas(16) char registers[512];
+
+	for (int i = 0; i < SAVES_PER_LOOK; i++)
+		__asm__ volatile("fxsave %0" : "=m"(registers));
 #endif
 }
 

@@ -75,9 +75,9 @@ add_device() {
 	rsync -r --checksum --delete "$stage/" "$work/source/hw/nvme/"
 }
 
+# Not awk: Debian's waits for a full buffer of input.
 show_progress() {
-	awk -F '[][/]' '/^\[[1-9][0-9]*00\/[0-9]+\]/ { print "    step " $2 " of " $3; fflush() }
-		/(warning|error):|^FAILED|^ +[0-9]* \|/' >&2
+	sed -unE 's|^\[([1-9][0-9]*00)/([0-9]+)\].*|    step \1 of \2|p; /(warning|error):|^FAILED|^ +[0-9]* \|/p' >&2
 }
 
 if [ -n "${QEMU_SRC:-}" ]; then
