@@ -46,5 +46,5 @@ job() {
 # csv_json FILE: the rows as a JSON array of objects
 csv_json() {
 	jq -R -s 'split("\n")[:-1] | map(split(",")) | .[0] as $names | .[1:] |
-		map([$names, map(tonumber? // .)] | transpose | map({(.[0]): .[1]}) | add)' "$1"
+		map([$names, map((tonumber? | . + 0) // .)] | transpose | map({(.[0]): .[1]}) | add)' "$1"
 }

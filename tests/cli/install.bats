@@ -12,7 +12,7 @@ setup_file() {
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	mapfile -t commands < <(sed -n 's/^DEFINE_COMMAND("\([a-z-]*\)".*/\1/p' "$repository"/cli/*.c | sort)
+	mapfile -t commands < <(sed -n 's/^DEFINE_COMMAND("\([a-z-]*\)", [a-z_]*,.*/\1/p' "$repository"/cli/*.c | sort)
 	[ ${#commands[@]} -gt 10 ]
 }
 

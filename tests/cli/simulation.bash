@@ -12,9 +12,9 @@ simulate() {
 	ssdemu sim "$examples/fixed-latency.drive" job.fio --host-time 0 "$@"
 }
 
-# result FILTER [OPTION...]
+# result FILTER [OPTION...]: the sum makes every jq print 1.0 as 1
 result() {
-	simulate --json "${@:2}" | jq -c "$1"
+	simulate --json "${@:2}" | jq -c "walk((numbers + 0) // .) | $1"
 }
 
 # trace FILTER [OPTION...]
