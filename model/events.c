@@ -10,7 +10,7 @@
 
 /* How long work that no command waits for is left to pile up. */
 #define BACKGROUND_LAG_NS MS
-#define FTL_STEPS_PER_EVENT 4
+#define FTL_STEPS_PER_EVENT 2
 
 static void (*const handlers[EVENT_COUNT])(struct ssd_drive *drive) = {
 	[EVENT_MAP_STEP] = buffer_map_step,  [EVENT_COMPLETE] = controller_complete,

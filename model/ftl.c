@@ -138,6 +138,7 @@ static bool collect_slot(struct ftl *ftl)
 		ftl->superblocks[ftl->victim].valid_slots--;
 		append(ftl, &ftl->moved, run);
 		ftl->moved_slots++;
+		ftl->steps++;
 	}
 	if (ftl->victim_scanned_slots == ftl->superblock_slots) {
 		ftl->free_superblocks[ftl->free_count++] = ftl->victim;
@@ -228,6 +229,7 @@ uint64_t ftl_trim(struct ftl *ftl, uint64_t first_page, uint64_t pages)
 			mapped_pages += next_page - page;
 			if (is_sampled_within(ftl, run, first_page, pages))
 				unmap(ftl, run);
+			ftl->steps++;
 		}
 		page = next_page;
 		ftl->steps++;

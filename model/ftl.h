@@ -47,7 +47,7 @@ struct ftl {
 
 	/* Totals that others consume. */
 	uint64_t moved_slots;
-	unsigned int steps;
+	unsigned int steps; /* of work, about one for each table entry touched */
 };
 
 void ftl_init(struct ftl *ftl, const struct ssd_settings *settings, struct arena *arena);

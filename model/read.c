@@ -41,6 +41,8 @@ static struct stream *follow_stream(struct reader *reader, const struct ssd_rang
 
 static struct flash_read read_page(struct ssd_drive *drive, uint64_t page, uint64_t bytes)
 {
+	/* Counts against the caller's budget: a freeze can release many large reads at once. */
+	drive->ftl.steps++;
 	if (drive->settings->fast_unmapped_reads &&
 	    !ftl_is_mapped(&drive->ftl, page << drive->flash.page_shift))
 		return (struct flash_read){ .ready_ns = drive->now_ns };

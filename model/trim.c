@@ -6,7 +6,7 @@
 #include "drive.h"
 
 /* Bounds the work of one step. */
-#define STEP_RUNS 512
+#define STEP_RUNS 256
 
 static const struct ssd_range *current_range(const struct trimmer *trimmer)
 {

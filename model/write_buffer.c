@@ -6,7 +6,7 @@
 #define LOG_RECORD_BYTES 16
 /* A write is mapped piece by piece, until the FTL has taken this many steps. */
 #define MAP_PIECE_RUNS 8ULL
-#define MAP_STEP_WORK 512
+#define MAP_STEP_WORK 256
 
 static bool is_partial(uint64_t offset_bytes)
 {

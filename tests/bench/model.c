@@ -9,6 +9,7 @@
 #include "common/drives.h"
 
 #define DEPTH 32
+#define HELD_READS 256
 /* The calls repeat exactly, so the least of a few runs leaves the machine's noise out. */
 #define RUNS 3
 #define CALLS_MAX (1 << 22)
@@ -42,6 +43,12 @@ static struct ssd_profile *profile_with(const char *drive, const char *key, cons
 	return load_profile(drive, &arguments);
 }
 
+static void submit(struct trial *trial, struct ssd_command *command)
+{
+	if (!ssd_submit(trial->drive, command, trial->now_ns))
+		fail("the model refused a command");
+}
+
 /* As the module does under its lock: perhaps submit, then advance, then ask for the next event. */
 static struct ssd_command *call(struct trial *trial, struct ssd_command *command, uint64_t *next_ns)
 {
@@ -49,8 +56,8 @@ static struct ssd_command *call(struct trial *trial, struct ssd_command *command
 	struct ssd_command *done;
 	uint32_t *least_ns;
 
-	if (command && !ssd_submit(trial->drive, command, trial->now_ns))
-		fail("the model refused a command");
+	if (command)
+		submit(trial, command);
 	done = ssd_advance(trial->drive, trial->now_ns, SSD_BUDGET);
 	*next_ns = ssd_next_event(trial->drive);
 	took_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
@@ -61,11 +68,11 @@ static struct ssd_command *call(struct trial *trial, struct ssd_command *command
 	return done;
 }
 
-static void run_batch(struct trial *trial, struct ssd_command *commands, size_t count)
+static void run_batch(struct trial *trial, struct ssd_command *commands, size_t sent, size_t count)
 {
 	uint64_t next_ns = 0;
 
-	for (size_t sent = 0, done = 0; done < count;) {
+	for (size_t done = 0; done < count;) {
 		if (sent == count)
 			trial->now_ns = MAX(trial->now_ns, next_ns);
 		for (struct ssd_command *command =
@@ -85,7 +92,7 @@ static void run_random(struct trial *trial, enum ssd_op op, uint64_t bytes, int 
 			commands[i] = (struct ssd_command){
 				op, .range = { random() % places * bytes, bytes }
 			};
-		run_batch(trial, commands, DEPTH);
+		run_batch(trial, commands, 0, DEPTH);
 	}
 }
 
@@ -102,12 +109,26 @@ static void largest_requests(struct trial *trial)
 	run_random(trial, SSD_OP_READ, bytes, 40);
 }
 
+/* As at the end of a freeze, one call finds them all waiting. */
+static void held_reads(struct trial *trial)
+{
+	uint64_t bytes = ssd_drive_settings(trial->drive)->max_transfer_bytes;
+	struct ssd_command commands[HELD_READS];
+
+	for (int i = 0; i < HELD_READS; i++) {
+		commands[i] = (struct ssd_command){ SSD_OP_READ,
+						    .range = { 2 * bytes * i, bytes } };
+		submit(trial, &commands[i]);
+	}
+	run_batch(trial, commands, HELD_READS, HELD_READS);
+}
+
 static void whole_trim(struct trial *trial)
 {
 	struct ssd_command trim = { SSD_OP_TRIM,
 				    .range = { 0, ssd_drive_settings(trial->drive)->size_bytes } };
 
-	run_batch(trial, &trim, 1);
+	run_batch(trial, &trim, 0, 1);
 }
 
 /* No call is made during the rest, so the next command finds all of its work undone. */
@@ -142,6 +163,7 @@ static double longest_call_us(struct ssd_drive *drive, size_t size, const struct
 static const struct load loads[] = {
 	{ "4 KiB writes", small_writes },
 	{ "the largest requests", largest_requests },
+	{ "the largest reads, all released at once", held_reads },
 	{ "a TRIM of the whole drive", whole_trim },
 	{ "a read after a day's rest", rest_a_day },
 };

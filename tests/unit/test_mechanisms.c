@@ -75,6 +75,20 @@ static void a_whole_drive_trim_goes_in_slices(void **state)
 	assert_int_equal(host.drive->ftl.mapped_runs, 0);
 }
 
+static void large_reads_that_waited_start_a_few_at_a_time(void **state)
+{
+	struct ssd_command reads[32];
+
+	open_drive(&host, PLAIN "state = full\nmax_transfer = 2 MiB");
+	for (size_t i = 0; i < COUNT_OF(reads); i++) {
+		reads[i] = (struct ssd_command){ SSD_OP_READ, .range = { i * 4 * MIB, 2 * MIB } };
+		assert_true(ssd_submit(host.drive, &reads[i], 0));
+	}
+	assert_null(ssd_advance(host.drive, 0, SSD_BUDGET));
+	assert_in_range(host.drive->counters.commands[SSD_OP_READ], 1, 8);
+	assert_int_equal(ssd_next_event(host.drive), 0);
+}
+
 static void a_write_is_durable_after_a_flush_and_not_before(void **state)
 {
 	struct ssd_command write;
@@ -331,6 +345,7 @@ int main(void)
 		drive_test(a_command_on_an_idle_drive_needs_one_timer),
 		drive_test(time_scale_stretches_every_time),
 		drive_test(a_whole_drive_trim_goes_in_slices),
+		drive_test(large_reads_that_waited_start_a_few_at_a_time),
 		drive_test(a_write_is_durable_after_a_flush_and_not_before),
 		drive_test(writers_that_wait_together_share_a_flush),
 		drive_test(some_firmware_commits_few_fua_writes_at_once),
