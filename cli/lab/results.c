@@ -9,6 +9,7 @@
 #define LINES_MAX 1000000
 #define FIGURES_MAX 64
 #define CURVES_MAX 64
+#define WHOLE_MAX 0x1p53
 
 struct reader {
 	json_object *figures, *curves, *failures;
@@ -31,7 +32,11 @@ static bool read_figure(struct reader *reader, const char *name, const char *tex
 	if (!*name || name[variable_name_length(name)] || !parse_number(text, &value) ||
 	    json_object_object_length(reader->figures) == FIGURES_MAX)
 		return false;
-	put_number(reader->figures, name, value);
+	/* A seed or a count must be fit for a shell's arithmetic, and jq 1.7 keeps ".000000". */
+	if (value >= 0 && value <= WHOLE_MAX && value == round(value))
+		put_count(reader->figures, name, (uint64_t)value);
+	else
+		put_number(reader->figures, name, value);
 	return true;
 }
 

@@ -54,6 +54,7 @@ lab() {
 	jq -e --arg odd "it's <i> \$x" '.trials | map(.parameters.case) == ["crash", "nonsense", $odd] and
 		map(.failures | length) == [1, 1, 0] and all(.figures == { earlier_writes: 0, size_bytes: 1073741824 }) and
 		.[2].curves[0].points == [[1, 2], [3, 4]]' <<<"$output"
+	grep -Eq '"size_bytes": 1073741824$' <<<"$output"
 	contains "$stderr" "case crash: the scenario ended with status 1"
 	contains "$stderr" "case nonsense: a bad result"
 	[ "$(grep -c '^<svg' page.html)" = 1 ]
