@@ -5,10 +5,11 @@ PATH=$PATH:/usr/sbin:/sbin
 
 [ "$(id -u)" = 0 ] || die "a chroot needs root"
 
+# debian_mirror LABEL
 debian_mirror() {
 	# shellcheck disable=SC2016 # the fields are apt's
-	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u | sed -n 1p | grep . ||
-		die "apt knows no Debian mirror"
+	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sort -u | sed -n 1p | grep . ||
+		die "apt knows no $1 mirror"
 }
 
 # enter_chroot FOLDER COMMAND...: its mounts and its processes end with the command
@@ -25,7 +26,7 @@ enter_chroot() {
 bootstrap_chroot() {
 	local mirror
 
-	mirror=$(debian_mirror)
+	mirror=$(debian_mirror Debian)
 	say "Making a chroot of Debian $2 in $1"
 	rm -rf "$1"
 	logged "$1.log" debootstrap --variant=minbase "${@:3}" "$2" "$1" "$mirror"

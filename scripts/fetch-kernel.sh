@@ -38,7 +38,8 @@ download() {
 	have apt-get || die "no apt here to fetch Linux $series; use the default kernel, or a built tree"
 	update_private_apt deb
 	headers=$(headers_package) || true
-	[ -n "$headers" ] || die "apt offers no x86-64 headers for kernel $series"
+	[ -n "$headers" ] ||
+		die "apt offers no x86-64 headers for kernel $series; do its sources have the security updates or backports?"
 	version=${headers#linux-headers-}
 	mapfile -t packages < <(
 		dependencies "$headers" '^linux-(headers|kbuild|base)-'

@@ -14,7 +14,7 @@ in_chroot() {
 
 make_chroot() {
 	bootstrap_chroot "$chroot" trixie --include=make,gcc,libc6-dev,kmod,xz-utils,zstd,cpio,busybox-static,libelf-dev
-	echo "deb $(debian_mirror) trixie-backports main" >>"$chroot/etc/apt/sources.list"
+	echo "deb $(debian_mirror Debian) trixie-backports main" >>"$chroot/etc/apt/sources.list"
 	mkdir "$chroot/ssdemu"
 	logged "$chroot.log" in_chroot 'apt-get update'
 	touch "$chroot/ready"

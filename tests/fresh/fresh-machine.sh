@@ -23,8 +23,18 @@ apt_install() {
 	enter_chroot "$1" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}"
 }
 
+# Debian's installer adds these, and debootstrap does not. Debian 12 has its Linux 6.12 there.
+add_security_updates() {
+	local mirror
+
+	mirror=$(debian_mirror Debian-Security)
+	echo "deb $mirror $release-security main" >>"$1/etc/apt/sources.list"
+	logged "$1.log" enter_chroot "$1" apt-get update
+}
+
 make_machines() {
 	bootstrap_chroot "$work/clone" "$release"
+	add_security_updates "$work/clone"
 	enter_chroot "$work/clone" useradd --create-home visitor
 	install -D "$root/tests/fresh/visit.sh" "$work/clone/usr/local/bin/visit"
 	cp -a "$work/clone" "$work/packages"
