@@ -67,6 +67,20 @@ start_foreground() {
 	done
 }
 
+delete_files() {
+	sleep $((quiet_s + 1))
+	deleted_ms=$(now_ms)
+	sleep "$seconds" &
+	timer=$!
+	rm "${doomed[@]}"
+	sync -f "$SSDEMU_MNT"
+	if [ "$policy" = fstrim ]; then
+		sleep $fstrim_s
+		fstrim "$SSDEMU_MNT"
+	fi
+	wait $timer
+}
+
 # Lines of: start in seconds since the delete, and latency in ms.
 requests() {
 	awk -F, -v zero="$deleted_ms" -v first=-$quiet_s \
@@ -105,17 +119,7 @@ rest
 trimmed_before=$(drive_figure trimmed_bytes)
 
 start_foreground
-sleep $((quiet_s + 1))
-deleted_ms=$(now_ms)
-sleep "$seconds" &
-timer=$!
-rm "${doomed[@]}"
-sync -f "$SSDEMU_MNT"
-if [ "$policy" = fstrim ]; then
-	sleep $fstrim_s
-	fstrim "$SSDEMU_MNT"
-fi
-wait $timer
+watch_drive drive.csv delete_files
 kill %?fio
 wait
 
@@ -128,4 +132,5 @@ for op in read write; do
 done
 figure stall_at_s "$(awk '$1 + $2 / 1e3 >= 0 && $2 > top { top = $2; at = $1 } END { print at }' read.all)"
 figure recovered_s "$({ recovered_s read.all && recovered_s write.all; } | percentile 100)"
+figure drive_read_max_ms "$(calculate "$(columns drive.csv read_lat_max_us | percentile 100) / 1e3")"
 figure trimmed_gib "$(calculate "($(drive_figure trimmed_bytes) - $trimmed_before) / 2^30")"

@@ -30,16 +30,18 @@ shows() {
 
 @test "with discard, the delete stalls readers and writers for seconds on the Puls" {
 	shows online smartbuy-puls-512gb '.read_max_ms > 3000 and .write_max_ms > 3000 and .stall_at_s < 5 and
-		.recovered_s > 6 and .recovered_s < 12 and slowest(-5; -1) < 50 and slowest(12; 20) < 50'
+		.drive_read_max_ms > 3000 and .recovered_s > 6 and .recovered_s < 12 and
+		slowest(-5; -1) < 50 and slowest(12; 20) < 50'
 }
 
 @test "on the 983 ZET it slows the slowest reads to some hundred microseconds, for about 15 s" {
-	shows online samsung-983-zet-480gb 'usual(0; 14) > 2 * usual(-5; -1) and .read_max_ms < 1 and
+	shows online samsung-983-zet-480gb 'usual(0; 14) > 2 * usual(-5; -1) and .drive_read_max_ms < 1 and
 		.recovered_s > 12 and .recovered_s < 18'
 }
 
 @test "on the 905P it stalls nothing" {
-	shows online intel-optane-905p-480gb 'usual(0; 14) < 1.2 * usual(-5; -1) and .read_max_ms < 1 and .recovered_s < 1'
+	shows online intel-optane-905p-480gb 'usual(0; 14) < 1.2 * usual(-5; -1) and .drive_read_max_ms < 0.1 and
+		.recovered_s < 1'
 }
 
 @test "without discard the stall moves to fstrim, 10 s after the delete" {
