@@ -36,12 +36,12 @@ shows() {
 
 @test "on the 983 ZET it slows the slowest reads to some hundred microseconds, for about 15 s" {
 	shows online samsung-983-zet-480gb 'usual(0; 14) > 2 * usual(-5; -1) and .drive_read_max_ms < 1 and
-		.recovered_s > 12 and .recovered_s < 18'
+		.read_max_ms < 50 and .recovered_s > 12 and .recovered_s < 18'
 }
 
 @test "on the 905P it stalls nothing" {
 	shows online intel-optane-905p-480gb 'usual(0; 14) < 1.2 * usual(-5; -1) and .drive_read_max_ms < 0.1 and
-		.recovered_s < 1'
+		.read_max_ms < 50 and .recovered_s < 1'
 }
 
 @test "without discard the stall moves to fstrim, 10 s after the delete" {
