@@ -76,6 +76,7 @@ struct reading take_reading(const struct device *device)
 			.trim_backlog_ns = thousandths_of(report, "trim_backlog_s") * NS_PER_MS,
 			.temperature_mc = thousandths_of(report, "temperature_c"),
 			.throttle_stage = count_of(report, "throttle_stage"),
+			.counters.throttled_ns = thousandths_of(report, "throttled_s") * NS_PER_MS,
 			.stalled_by = stall_of(meter),
 		},
 		.meter = {

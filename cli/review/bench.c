@@ -132,15 +132,20 @@ static void take_sample(void *context, const struct interval *interval)
 			   NS_PER_US,
 		.max_us = (double)read->latency_max_ns / NS_PER_US,
 		.temperature_c = (double)interval->status.temperature_mc / SSD_MILLI,
-		.throttled = interval->status.throttle_stage,
+		.has_throttled = interval->status.throttle_stage ||
+				 interval->status.counters.throttled_ns >
+					 bench->throttled_before_ns,
 	};
 }
 
 void start_sampling(struct bench *bench, double interval_s)
 {
 	struct host *host = &bench->host;
+	struct ssd_status status;
 
 	host_end_interval(host);
+	ssd_get_status(host->drive, &status);
+	bench->throttled_before_ns = status.counters.throttled_ns;
 	host->interval_ns = (uint64_t)(interval_s / bench->scale * NS_PER_S);
 	host->on_interval = take_sample;
 	host->context = bench;

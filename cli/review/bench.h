@@ -31,7 +31,7 @@ struct load {
 struct sample {
 	double end_s, bytes, bytes_per_s, iops;
 	double mean_us, max_us, temperature_c;
-	bool throttled;
+	bool has_throttled; /* by now: the stage may come and go between samples */
 };
 
 struct bench {
@@ -44,7 +44,7 @@ struct bench {
 	struct host host;
 	struct sample *samples;
 	size_t sample_count;
-	uint64_t sampled_from_ns;
+	uint64_t sampled_from_ns, throttled_before_ns;
 };
 
 /* A new drive, rested, with a test file of @file_bytes on it. */

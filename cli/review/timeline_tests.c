@@ -213,7 +213,7 @@ static void heat_up(struct bench *bench, const char *rw)
 	start_sampling(bench, 2);
 	run_load(bench, load);
 	for (size_t i = 0; i < bench->sample_count; i++)
-		if (bench->samples[i].throttled)
+		if (bench->samples[i].has_throttled)
 			onset_s = fmin(onset_s, bench->samples[i].end_s);
 
 	snprintf(name, sizeof(name), "%s_throttle_s", rw);

@@ -5,7 +5,7 @@ void write_log_header(FILE *stream)
 {
 	fputs("time_s,read_iops,write_iops,read_bytes_per_s,write_bytes_per_s,"
 	      "read_lat_mean_us,read_lat_max_us,temperature_c,write_lat_mean_us,write_lat_max_us,"
-	      "cache_used_bytes,trim_backlog_s,throttle_stage,write_amplification\n",
+	      "cache_used_bytes,trim_backlog_s,throttle_stage,write_amplification,throttled_s\n",
 	      stream);
 }
 
@@ -29,9 +29,10 @@ void write_log_row(FILE *stream, const struct interval *interval)
 	write_latencies(stream, read);
 	fprintf(stream, "%.1f,", (double)status->temperature_mc / SSD_MILLI);
 	write_latencies(stream, write);
-	fprintf(stream, "%" PRIu64 ",%.3f,%u,%.3f\n", status->cache_used_bytes,
+	fprintf(stream, "%" PRIu64 ",%.3f,%u,%.3f,%.3f\n", status->cache_used_bytes,
 		(double)status->trim_backlog_ns / NS_PER_S, status->throttle_stage,
-		(double)status->write_amplification / SSD_MILLI);
+		(double)status->write_amplification / SSD_MILLI,
+		(double)status->counters.throttled_ns / NS_PER_S);
 }
 
 void write_trace_header(FILE *stream)

@@ -24,6 +24,12 @@ setup() {
 	within "$(jq '.drives[0].figures.seq_write_depth_1' 16.json)" "$(jq '.drives[0].figures.seq_write_depth_1' 1.json)" 1
 }
 
+@test "throttling that comes and goes between two samples counts" {
+	# The limit is reached after 6.6 s, and the samples are 2 s apart.
+	ssdemu review samsung-960-evo-1tb --tests heat --scale 1 --set thermal_time=3s --json >result.json
+	[ "$(jq '.drives[0].figures.write_throttle_s == 8' result.json)" = true ]
+}
+
 @test "a test that stops early says so" {
 	contains "$(ssdemu review intel-optane-800p-118gb --tests degradation --scale 64 --size 32G)" "was stable, and stopped after"
 }

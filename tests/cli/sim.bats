@@ -81,6 +81,14 @@
 		'[[1,0,0],[2,20000,50],[3,20000,50]]' ]
 }
 
+@test "the log shows throttling that came and went between two rows" {
+	job '[w]' rw=write bs=4m iodepth=4 time_based runtime=12
+	ssdemu sim samsung-960-evo-1tb job.fio --set thermal_time=1s --log log.csv --json >result.json
+	csv_json log.csv >log.json
+	holds "$(jq '.[1].throttled_s == 0 and (.[3:5] | all(.throttle_stage == 0) and .[1].throttled_s > .[0].throttled_s)' log.json)"
+	holds "$(jq --slurpfile result result.json 'last.throttled_s == $result[0].drive.throttled_s' log.json)"
+}
+
 @test "the trace says why a command waited, and the JSON what the flash did" {
 	job '[t]' rw=trim bs=1g size=1g '[r]' stonewall startdelay=3100ms offset=2g size=4k \
 		'[w]' stonewall rw=randwrite iodepth=8 io_size=200m offset=1g

@@ -70,8 +70,10 @@ lab() {
 }
 
 @test "throttle sees a drive slow down at its limit" {
-	lab throttle samsung-960-evo-1tb --set thermal_time=3s --with seconds=10 --via nvme
-	jq -e '.trials[0].figures | .hottest_c >= 74 and .throttled_at_s < 9 and .last_mb_per_s < 0.9 * .first_mb_per_s' results.json
+	# It reaches the limit after 6.6 s, and then swings: the last 4 s hold two whole swings.
+	lab throttle samsung-960-evo-1tb --set thermal_time=3s --with seconds=15 --via nvme
+	jq -e '.trials[0].figures | .hottest_c >= 74 and (.throttled_at_s | . == 6 or . == 7) and
+		.last_mb_per_s < 0.9 * .first_mb_per_s' results.json
 }
 
 @test "fsync tells a drive that must flush from one that need not" {
