@@ -56,8 +56,8 @@ both_passed() {
 	ssdemu sim samsung-960-evo-500gb job.fio --log sim.csv
 	for via in $front_ends; do
 		[ "$(head -n 1 "$via"/log.csv)" = "$(head -n 1 sim.csv)" ]
-		holds "$(csv_json "$via"/log.csv) | map(.time_s) == [1, 2, 3, 4, 5, 6] and
-			(map(.read_lat_max_us) | max > 1900000)"
+		holds "$(csv_json "$via"/log.csv) | map(.time_s) == [1, 2, 3, 4, 5, 6, 7] and
+			(map(.read_lat_max_us) | max > 2400000)"
 	done
 }
 

@@ -135,10 +135,11 @@ step_watch() {
 	local reads job=(--name=reads --filename="$evo" --direct=1 --rw=randread --rate_iops=500 --time_based)
 
 	reads=$(figure "$evo" reads)
-	fio "${job[@]}" --runtime=8 &
+	fio "${job[@]}" --runtime=9 &
 	until [ "$(figure "$evo" reads)" -gt $((reads + 10)) ]; do sleep 0.5; done
-	ssdemu fault "$evo" freeze --after 3s --for 2s
-	ssdemu watch "$evo" --log /tmp/log.csv --seconds 6 >/tmp/view
+	# Wherever it starts, this freeze covers a whole second and the look that follows it.
+	ssdemu fault "$evo" freeze --after 3s --for 2500ms
+	ssdemu watch "$evo" --log /tmp/log.csv --seconds 7 >/tmp/view
 	wait $!
 	cat /tmp/view
 	grep 'read 500 IOPS.*at full speed' /tmp/view
