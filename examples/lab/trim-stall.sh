@@ -93,14 +93,25 @@ timeline() {
 		END { delete top[i - 1]; for (i in top) print first + i / 4, top[i] }' "$1" | sort -n
 }
 
-# The end of the last second in which 1% of the requests, and over one, took twice
-# the p99 from before the delete; or in which one took 10 ms longer than that.
+# Until when a second's slowest read took the drive itself twice as long as before the delete.
+# The log's seconds are not ours, so this errs late, by up to 3 s.
+drive_slow_until_s() {
+	columns drive.csv time_s read_lat_max_us >drive.reads
+	awk -v quiet=$quiet_s -v usual="$(head -n $quiet_s drive.reads | cut -d ' ' -f 2 | percentile 50)" \
+		'$1 > quiet && $2 > 2 * usual { last = $1 - quiet } END { print last + 0 }' drive.reads
+}
+
+# The end of the last disturbed second, as docs/lab.md defines it. A few slow requests
+# may only have waited for the guest's CPU, so they count only while the drive is slow.
 recovered_s() {
-	awk -v usual="$(awk '$1 < 0 { print $2 }' "$1" | percentile 99)" '$1 >= 0 {
+	awk -v usual="$(awk '$1 < 0 { print $2 }' "$1" | percentile 99)" -v drive_until="$(drive_slow_until_s)" '$1 >= 0 {
 		second = int($1); all[second]++
 		if ($2 > 2 * usual) { slow[second] += $2 > 2 * usual + 10 ? 1e6 : 1; end[second] = $1 + $2 / 1e3 }
 	} END {
-		for (second in slow) if (slow[second] > 1 && slow[second] >= all[second] / 100 && end[second] > last) last = end[second]
+		for (second in slow) {
+			share = second + 0 < drive_until ? 0.01 : 0.5
+			if (slow[second] > 1 && slow[second] >= share * all[second] && end[second] > last) last = end[second]
+		}
 		print last + 0
 	}' "$1"
 }
