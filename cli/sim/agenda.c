@@ -153,7 +153,8 @@ static void begin_pass(struct agenda *agenda)
 }
 
 /* Moves on from a phase that has ended, with an empty queue. */
-static enum step step_between_phases(struct agenda *agenda, enum ssd_op *op)
+static __attribute__((noinline)) enum step step_between_phases(struct agenda *agenda,
+							       enum ssd_op *op)
 {
 	const struct job *job = agenda->job;
 

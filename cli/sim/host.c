@@ -177,7 +177,7 @@ static void send_unplugged(struct host *host, struct zone_plug *plug)
 }
 
 /* As in fio, to trim a whole zone is to reset it. Returns whether a plug has taken the request. */
-static __attribute__((noinline)) bool submit_to_zone(struct host *host, struct request *request)
+static bool submit_to_zone(struct host *host, struct request *request)
 {
 	uint64_t zone_bytes = host->settings->zone_bytes;
 	struct zone_plug *plug = plug_of(host, request);
@@ -209,17 +209,28 @@ static __attribute__((noinline)) void zoned_command_done(struct host *host,
 	}
 }
 
-__attribute__((flatten)) void host_submit(struct host *host, struct request *request)
+static __attribute__((noinline)) void submit_by_all_rules(struct host *host,
+							  struct request *request)
 {
-	request->issued_ns = host->now_ns;
-	request->unsent_bytes = request->range.length_bytes;
-	request->commands_left = 0;
 	if (request->op == SSD_OP_FLUSH)
 		finish_after_flush(host, request);
 	else if (host->plugs && submit_to_zone(host, request))
 		return;
 	while (request->unsent_bytes && request->commands_left < PARTS_MAX)
 		send_part(host, request, request->op);
+}
+
+/* Most requests are reads or writes that make one command, and they take a short way. */
+__attribute__((flatten)) void host_submit(struct host *host, struct request *request)
+{
+	request->issued_ns = host->now_ns;
+	request->unsent_bytes = request->range.length_bytes;
+	request->commands_left = 0;
+	if (request->op <= SSD_OP_WRITE && !host->plugs && request->unsent_bytes &&
+	    request->unsent_bytes <= host->settings->max_transfer_bytes)
+		send_part(host, request, request->op);
+	else
+		submit_by_all_rules(host, request);
 }
 
 static void command_done(struct host *host, struct host_command *part)
@@ -253,7 +264,7 @@ static void command_done(struct host *host, struct host_command *part)
 	}
 }
 
-void host_end_interval(struct host *host)
+__attribute__((noinline)) void host_end_interval(struct host *host)
 {
 	struct interval *interval = &host->interval;
 
@@ -281,8 +292,7 @@ static void step(struct host *host, uint64_t until_ns)
 		host_end_interval(host);
 }
 
-/* Every command passes through here several times, so the calls below it are inlined. */
-__attribute__((flatten)) struct request *host_run(struct host *host, uint64_t until_ns)
+struct request *host_run(struct host *host, uint64_t until_ns)
 {
 	struct request *done;
 

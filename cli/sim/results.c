@@ -22,7 +22,7 @@ static uint64_t bucket_middle_ns(size_t bucket)
 }
 
 /* Only a page or two of a histogram is ever touched, and calloc() would clear all fifteen. */
-static void begin_recording(struct op_result *result, uint64_t min_ns)
+static __attribute__((noinline)) void begin_recording(struct op_result *result, uint64_t min_ns)
 {
 	result->histogram = mmap(NULL, HISTOGRAM_BYTES, PROT_READ | PROT_WRITE,
 				 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -76,7 +76,7 @@ static void add_to_moments(struct moments *moments, double value)
 }
 
 /* Like fio, take no sample of a time in which nothing completed. */
-void sample_speeds(struct result *result, uint64_t now_ns)
+__attribute__((noinline)) void sample_speeds(struct result *result, uint64_t now_ns)
 {
 	const double per_s = (double)NS_PER_S / SAMPLE_NS;
 

@@ -252,7 +252,7 @@ static void begin_stage(struct runner *runner)
 			start_team(runner, team);
 }
 
-static void run_stage(struct runner *runner)
+static __attribute__((noinline)) void run_stage(struct runner *runner)
 {
 	struct host *host = runner->host;
 

@@ -31,7 +31,7 @@ static void forget_ramp(struct thread *thread)
 	g_clear_pointer(&thread->in_ramp, g_free);
 }
 
-static void end_ramp(struct thread *thread)
+static __attribute__((noinline)) void end_ramp(struct thread *thread)
 {
 	thread->ramping = false;
 	restart_rates(&thread->pace, thread->measured_from_ns);
@@ -40,7 +40,8 @@ static void end_ramp(struct thread *thread)
 }
 
 /* Only a batched job, or one with logs, needs more than measure() records. */
-static void measure_parts(struct thread *thread, const struct request *request)
+static __attribute__((noinline)) void measure_parts(struct thread *thread,
+						    const struct request *request)
 {
 	struct result *result = thread->result;
 	uint64_t now_ns = thread->host->now_ns;
@@ -202,7 +203,7 @@ static void report_ramp(struct thread *thread)
 	forget_ramp(thread);
 }
 
-static void finish(struct thread *thread)
+static __attribute__((noinline)) void finish(struct thread *thread)
 {
 	uint64_t end_ns = MAX(thread->last_reaped_ns, MIN(thread->host->now_ns, thread->stop_ns));
 	uint64_t runtime_ns;

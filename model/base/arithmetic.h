@@ -4,6 +4,7 @@
 #define SSDEMU_BASE_ARITHMETIC_H
 
 #include "../model.h"
+#include "inlining.h"
 
 #define KIB (1ULL << 10)
 #define MIB (1ULL << 20)
@@ -42,7 +43,7 @@ static inline uint64_t clamp_u64(uint64_t value, uint64_t low, uint64_t high)
 
 static inline uint64_t sub_or_zero(uint64_t a, uint64_t b)
 {
-	return a > b ? a - b : 0;
+	return max_u64(a, b) - b;
 }
 
 static inline uint64_t div_up(uint64_t a, uint64_t b)

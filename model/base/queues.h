@@ -67,58 +67,63 @@ static inline bool fifo_remove(struct fifo *fifo, struct ssd_command *command)
 	return true;
 }
 
-struct heap_entry {
-	uint64_t time_ns;
-	void *item;
-};
-
+/* A binary heap. The times are apart from the items, as a search looks at nothing else. */
 struct heap {
-	struct heap_entry *entries;
+	uint64_t *times_ns;
+	void **items;
 	size_t count;
 };
 
 static inline void heap_init(struct heap *heap, struct arena *arena, size_t capacity)
 {
-	heap->entries = arena_take(arena, capacity, sizeof(*heap->entries));
+	heap->times_ns = arena_take(arena, capacity, sizeof(*heap->times_ns));
+	heap->items = arena_take(arena, capacity, sizeof(*heap->items));
 }
 
 static inline uint64_t heap_first_ns(const struct heap *heap)
 {
-	return heap->count ? heap->entries[0].time_ns : SSD_NEVER;
+	return heap->count ? heap->times_ns[0] : SSD_NEVER;
 }
 
-static inline void heap_sift_up(struct heap *heap, size_t at, struct heap_entry entry)
+/* Puts @item in the gap at @at, or as far above it as its time asks. */
+static inline void heap_sift_up(struct heap heap, size_t at, uint64_t time_ns, void *item)
 {
-	for (; at && heap->entries[(at - 1) / 2].time_ns > entry.time_ns; at = (at - 1) / 2)
-		heap->entries[at] = heap->entries[(at - 1) / 2];
-	heap->entries[at] = entry;
+	for (size_t parent; at && heap.times_ns[parent = (at - 1) / 2] > time_ns; at = parent) {
+		heap.times_ns[at] = heap.times_ns[parent];
+		heap.items[at] = heap.items[parent];
+	}
+	heap.times_ns[at] = time_ns;
+	heap.items[at] = item;
 }
 
 static inline void heap_push(struct heap *heap, uint64_t time_ns, void *item)
 {
-	heap_sift_up(heap, heap->count++, (struct heap_entry){ time_ns, item });
+	size_t at = heap->count++;
+
+	heap_sift_up(*heap, at, time_ns, item);
 }
 
 /* Removes entry @at. The gap moves down to a leaf first, which avoids unpredictable branches. */
 static inline void *heap_take(struct heap *heap, size_t at)
 {
-	struct heap_entry *entries = heap->entries;
-	void *item = entries[at].item;
+	uint64_t *times_ns = heap->times_ns;
+	void **items = heap->items, *item = items[at];
 	size_t last = --heap->count;
 
 	for (size_t child = 2 * at + 1; child < last; at = child, child = 2 * at + 1) {
-		child += entries[child + 1].time_ns < entries[child].time_ns;
-		entries[at] = entries[child];
+		child += times_ns[child + 1] < times_ns[child];
+		times_ns[at] = times_ns[child];
+		items[at] = items[child];
 	}
 	if (at != last)
-		heap_sift_up(heap, at, entries[last]);
+		heap_sift_up(*heap, at, times_ns[last], items[last]);
 	return item;
 }
 
 static inline bool heap_remove(struct heap *heap, const void *item)
 {
 	for (size_t at = 0; at < heap->count; at++)
-		if (heap->entries[at].item == item)
+		if (heap->items[at] == item)
 			return heap_take(heap, at);
 	return false;
 }

@@ -139,7 +139,7 @@ static void unmap(struct ftl *ftl, uint32_t run)
 }
 
 /* Asks @place which frontier of @set takes the run. */
-static __attribute__((__noinline__)) struct frontier *ask_placement(
+static OUT_OF_LINE struct frontier *ask_placement(
 	const struct ftl *ftl, struct frontier *set, uint32_t run,
 	unsigned int (*place)(const struct page_history *history))
 {
@@ -176,7 +176,7 @@ static void direct_moves(struct ftl *ftl, const struct superblock *victim)
 				});
 }
 
-static __attribute__((__noinline__)) bool open_victim(struct ftl *ftl)
+static OUT_OF_LINE bool open_victim(struct ftl *ftl)
 {
 	ftl->victim = ssd_victim_choose(ftl);
 	ftl->steps += ftl->superblock_count / 4;
@@ -245,8 +245,7 @@ static inline void write_run_to(struct ftl *ftl, struct frontier *frontier, uint
 	ftl->mapped_runs++;
 }
 
-/* Ageing a drive is little but this, and the calls below it would cost as much as their work. */
-__attribute__((__flatten__)) void ssd_ftl_write_run(struct ftl *ftl, uint32_t run)
+FLATTENED void ssd_ftl_write_run(struct ftl *ftl, uint32_t run)
 {
 	struct frontier *frontier = ftl->host;
 
@@ -256,7 +255,7 @@ __attribute__((__flatten__)) void ssd_ftl_write_run(struct ftl *ftl, uint32_t ru
 }
 
 /* Writes past the policy. @entry is a run plus one, or 0 for data that is stale already. */
-void ssd_ftl_write_to(struct ftl *ftl, struct frontier *frontier, uint32_t entry)
+OUT_OF_LINE void ssd_ftl_write_to(struct ftl *ftl, struct frontier *frontier, uint32_t entry)
 {
 	if (entry) {
 		write_run_to(ftl, frontier, entry - 1);

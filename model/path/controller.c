@@ -175,7 +175,7 @@ void ssd_controller_finish(struct ssd_drive *drive, struct ssd_command *command,
 	drive->event_ns[EVENT_COMPLETE] = heap_first_ns(completions);
 }
 
-static void queues_changed(struct ssd_drive *drive)
+static inline void queues_changed(struct ssd_drive *drive)
 {
 	struct controller *controller = &drive->controller;
 
@@ -258,7 +258,7 @@ void ssd_controller_fail_all(struct ssd_drive *drive, enum ssd_result result)
 	drive->zone_work.waiting = 0;
 	for (size_t i = 0; i < COUNT_OF(heaps); i++)
 		while (heaps[i]->count)
-			fail_now(drive, heaps[i]->entries[--heaps[i]->count].item, result);
+			fail_now(drive, heaps[i]->items[--heaps[i]->count], result);
 	while (controller->arrivals.head &&
 	       progress_of(controller->arrivals.head)->stage_ns <= drive->now_ns)
 		fail_now(drive, fifo_pop(&controller->arrivals), result);

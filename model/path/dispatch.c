@@ -278,8 +278,7 @@ static void dispatch_zoned_jobs(struct ssd_drive *drive)
 	}
 }
 
-/* Not inlined, which keeps the way of an ordinary drive short. */
-static __attribute__((__noinline__)) void dispatch_by_policy(struct ssd_drive *drive)
+static OUT_OF_LINE void dispatch_by_policy(struct ssd_drive *drive)
 {
 	if (drive->zones.count)
 		dispatch_zoned_jobs(drive);
@@ -289,7 +288,7 @@ static __attribute__((__noinline__)) void dispatch_by_policy(struct ssd_drive *d
 			;
 }
 
-__attribute__((__flatten__)) void ssd_dispatch_jobs(struct ssd_drive *drive)
+FLATTENED void ssd_dispatch_jobs(struct ssd_drive *drive)
 {
 	if (!drive->dispatcher.is_plain) {
 		dispatch_by_policy(drive);

@@ -11,10 +11,8 @@
 /* How long work that no command waits for is left to pile up. */
 #define BACKGROUND_LAG_NS MS
 #define FTL_STEPS_PER_EVENT 2
-/* Two loops share these functions, so the compiler would not inline them by itself. */
-#define IN_EACH_LOOP inline __attribute__((__always_inline__))
 
-static IN_EACH_LOOP void fetch_command(struct ssd_drive *drive)
+static OUT_OF_LINE void fetch_command(struct ssd_drive *drive)
 {
 	uint64_t frozen_until_ns = drive->faults.count ? ssd_fault_freeze_end_ns(drive) : 0;
 	struct ssd_command *command =
@@ -44,7 +42,7 @@ static IN_EACH_LOOP void fetch_command(struct ssd_drive *drive)
 	}
 }
 
-static void finish_die_job(struct ssd_drive *drive)
+static OUT_OF_LINE void finish_die_job(struct ssd_drive *drive)
 {
 	struct die *die = ssd_flash_finish_job(&drive->flash, drive->now_ns);
 
@@ -67,25 +65,13 @@ static void tick_heat(struct ssd_drive *drive)
 }
 
 static void (*const handlers[EVENT_COUNT])(struct ssd_drive *drive) = {
-	[EVENT_MAP_STEP] = ssd_write_map_step,	 [EVENT_DIE_DONE] = finish_die_job,
+	[EVENT_MAP_STEP] = ssd_write_map_step,	 [EVENT_COMPLETE] = ssd_controller_complete,
+	[EVENT_READ_READY] = ssd_read_ready,	 [EVENT_DIE_DONE] = finish_die_job,
 	[EVENT_COMMITTED] = ssd_flush_committed, [EVENT_TRIM_STEP] = ssd_trim_step,
 	[EVENT_TRIM_CLEANUP] = ssd_cleanup_step, [EVENT_IDLE] = ssd_load_idle,
 	[EVENT_LOAD] = ssd_load_measure,	 [EVENT_HEAT] = tick_heat,
-	[EVENT_FAULT] = ssd_fault_strike,
+	[EVENT_FAULT] = ssd_fault_strike,	 [EVENT_FETCH] = fetch_command,
 };
-
-/* Every read passes through the first three, and an indirect call is slow in the kernel. */
-static IN_EACH_LOOP void handle_event(struct ssd_drive *drive, enum event event)
-{
-	if (event == EVENT_COMPLETE)
-		ssd_controller_complete(drive);
-	else if (event == EVENT_FETCH)
-		fetch_command(drive);
-	else if (event == EVENT_READ_READY)
-		ssd_read_ready(drive);
-	else
-		handlers[event](drive);
-}
 
 static bool within_drive(const struct ssd_drive *drive, const struct ssd_range *range)
 {
@@ -120,9 +106,8 @@ static inline void begin_progress(struct ssd_drive *drive, struct ssd_command *c
 }
 
 /* For a drive whose faults or zones may fail the command. */
-static __attribute__((__noinline__)) bool judge_and_submit(struct ssd_drive *drive,
-							   struct ssd_command *command,
-							   uint64_t claimed_bytes, uint64_t now_ns)
+static OUT_OF_LINE bool judge_and_submit(struct ssd_drive *drive, struct ssd_command *command,
+					 uint64_t claimed_bytes, uint64_t now_ns)
 {
 	if ((drive->zones.count && !ssd_zone_set_range(drive, command)) ||
 	    !is_valid(drive, command))
@@ -242,7 +227,7 @@ uint64_t ssd_next_event(const struct ssd_drive *drive)
 	if (event_ns[EVENT_FETCH] < next_ns)
 		next_ns = min_u64(next_ns, event_ns[EVENT_FETCH] + fetch_lookahead_ns(drive));
 	if (event_ns[EVENT_READ_READY] < next_ns) {
-		const struct ssd_command *read = drive->reader.ready.entries[0].item;
+		const struct ssd_command *read = drive->reader.ready.items[0];
 		uint64_t sent_ns = ssd_link_send_end_ns(drive, event_ns[EVENT_READ_READY],
 							read->range.length_bytes);
 
@@ -260,37 +245,55 @@ static bool is_rare(enum event event)
 	return event == EVENT_MAP_STEP || (event > EVENT_DIE_DONE && event < EVENT_FETCH);
 }
 
-/* Returns the earliest of the rare events, or of the frequent ones. */
-static inline enum event first_among(const struct ssd_drive *drive, bool rare)
+/* Brings rare_ns up to date, as an event may have been postponed or cancelled since it was set. */
+static OUT_OF_LINE uint64_t first_rare_ns(struct ssd_drive *drive)
 {
-	enum event first = rare ? EVENT_MAP_STEP : EVENT_COMPLETE;
-	uint64_t first_ns = drive->event_ns[first];
-
+	drive->rare_ns = SSD_NEVER;
 #pragma GCC unroll 16
-	for (enum event event = EVENT_READ_READY; event < EVENT_COUNT; event++) {
-		if (is_rare(event) == rare && drive->event_ns[event] < first_ns) {
-			first_ns = drive->event_ns[event];
-			first = event;
-		}
-	}
-	return first;
+	for (enum event event = 0; event < EVENT_COUNT; event++)
+		if (is_rare(event))
+			drive->rare_ns = min_u64(drive->rare_ns, drive->event_ns[event]);
+	return drive->rare_ns;
 }
 
-static IN_EACH_LOOP enum event first_event(struct ssd_drive *drive)
+static ALWAYS_INLINE uint64_t first_event_ns(struct ssd_drive *drive)
 {
-	enum event common = first_among(drive, false), rare;
-	uint64_t common_ns = drive->event_ns[common];
+	const uint64_t *event_ns = drive->event_ns;
+	uint64_t first_ns = min_u64(min_u64(event_ns[EVENT_COMPLETE], event_ns[EVENT_READ_READY]),
+				    min_u64(event_ns[EVENT_DIE_DONE], event_ns[EVENT_FETCH]));
 
-	if (common_ns < drive->rare_ns)
-		return common;
-	rare = first_among(drive, true);
-	drive->rare_ns = drive->event_ns[rare];
-	return drive->rare_ns < common_ns || (drive->rare_ns == common_ns && rare < common) ?
-		       rare :
-		       common;
+	return first_ns < drive->rare_ns ? first_ns : min_u64(first_ns, first_rare_ns(drive));
 }
 
-static IN_EACH_LOOP struct ssd_command *hand_back(struct ssd_drive *drive)
+static OUT_OF_LINE void run_any_event(struct ssd_drive *drive)
+{
+	enum event event = 0;
+
+	while (drive->event_ns[event] != drive->now_ns)
+		event++;
+	handlers[event](drive);
+}
+
+/*
+ * Runs one event at @time_ns, which first_event_ns() has just given. The frequent events are
+ * called by name, because an indirect call is slow in the kernel.
+ */
+static ALWAYS_INLINE void run_event(struct ssd_drive *drive, uint64_t time_ns)
+{
+	drive->now_ns = time_ns;
+	if (time_ns == drive->rare_ns)
+		run_any_event(drive);
+	else if (time_ns == drive->event_ns[EVENT_COMPLETE])
+		ssd_controller_complete(drive);
+	else if (time_ns == drive->event_ns[EVENT_READ_READY])
+		ssd_read_ready(drive);
+	else if (time_ns == drive->event_ns[EVENT_DIE_DONE])
+		finish_die_job(drive);
+	else
+		fetch_command(drive);
+}
+
+static ALWAYS_INLINE struct ssd_command *hand_back(struct ssd_drive *drive)
 {
 	struct ssd_command *done = drive->controller.done.head;
 
@@ -309,22 +312,17 @@ static IN_EACH_LOOP struct ssd_command *hand_back(struct ssd_drive *drive)
 
 struct ssd_command *ssd_advance(struct ssd_drive *drive, uint64_t now_ns, unsigned int budget)
 {
-	uint64_t from_ns = drive->now_ns, until_ns = ssd_drive_time_ns(drive, now_ns), spent = 0;
+	uint64_t from_ns = drive->now_ns, until_ns = ssd_drive_time_ns(drive, now_ns);
+	uint64_t spent = 0, time_ns;
 
-	for (;;) {
-		enum event event = first_event(drive);
-
-		drive->behind = drive->event_ns[event] <= until_ns;
-		if (!drive->behind)
-			drive->now_ns = max_u64(drive->now_ns, until_ns);
-		if (!drive->behind || spent >= budget)
-			break;
-
-		drive->now_ns = drive->event_ns[event];
-		handle_event(drive, event);
+	while ((time_ns = first_event_ns(drive)) <= until_ns && spent < budget) {
+		run_event(drive, time_ns);
 		spent += 1 + drive->ftl.steps / FTL_STEPS_PER_EVENT;
 		drive->ftl.steps = 0;
 	}
+	drive->behind = time_ns <= until_ns;
+	if (!drive->behind)
+		drive->now_ns = max_u64(drive->now_ns, until_ns);
 	drive->counters.powered_ns += drive->now_ns - from_ns;
 	return hand_back(drive);
 }
@@ -332,23 +330,20 @@ struct ssd_command *ssd_advance(struct ssd_drive *drive, uint64_t now_ns, unsign
 struct ssd_command *ssd_advance_to_completion(struct ssd_drive *drive, uint64_t *now_ns,
 					      uint64_t limit_ns)
 {
-	uint64_t from_ns = drive->now_ns, until_ns = ssd_drive_time_ns(drive, limit_ns);
-	bool has_completion = false;
+	uint64_t from_ns = drive->now_ns, until_ns = ssd_drive_time_ns(drive, limit_ns), time_ns;
 
 	for (;;) {
-		enum event event;
-
 		/* The other events of that instant still run, as they would in ssd_advance(). */
-		if (!has_completion && drive->controller.done.head) {
-			has_completion = true;
-			limit_ns = max_u64(*now_ns, ssd_caller_time_ns(drive, drive->now_ns));
+		if (drive->controller.done.head) {
+			limit_ns =
+				min_u64(limit_ns,
+					max_u64(*now_ns, ssd_caller_time_ns(drive, drive->now_ns)));
 			until_ns = ssd_drive_time_ns(drive, limit_ns);
 		}
-		event = first_event(drive);
-		if (drive->event_ns[event] > until_ns)
+		time_ns = first_event_ns(drive);
+		if (time_ns > until_ns)
 			break;
-		drive->now_ns = drive->event_ns[event];
-		handle_event(drive, event);
+		run_event(drive, time_ns);
 		drive->ftl.steps = 0;
 	}
 	drive->behind = false;

@@ -5,7 +5,7 @@
  */
 #include "drive.h"
 
-void ssd_flush_wait(struct ssd_drive *drive, struct ssd_command *command)
+OUT_OF_LINE void ssd_flush_wait(struct ssd_drive *drive, struct ssd_command *command)
 {
 	struct flusher *flusher = &drive->flusher;
 

@@ -79,10 +79,10 @@ static uint64_t spare_ahead_pages(const struct ssd_drive *drive, const struct ss
  * Returns the earliest time at which the transfer to the host can start and never have to
  * wait for a page. The waits are those of the page that decides this time.
  */
-static struct flash_access read_pages(struct ssd_drive *drive, const struct ssd_range *range)
+static FLATTENED struct flash_access read_pages(struct ssd_drive *drive,
+						const struct ssd_range *range,
+						struct stream *stream)
 {
-	struct reader *reader = &drive->reader;
-	struct stream *stream = reader->ahead_pages ? follow_stream(reader, range) : NULL;
 	uint64_t end_bytes = range->offset_bytes + range->length_bytes;
 	unsigned int shift = drive->flash.page_shift;
 	struct flash_access latest = { .ready_ns = drive->now_ns };
@@ -110,6 +110,17 @@ static struct flash_access read_pages(struct ssd_drive *drive, const struct ssd_
 	return latest;
 }
 
+/* Most reads are of one page and continue no stream, and need none of the above. */
+static struct flash_access read_range(struct ssd_drive *drive, const struct ssd_range *range)
+{
+	struct reader *reader = &drive->reader;
+	struct stream *stream = reader->ahead_pages ? follow_stream(reader, range) : NULL;
+
+	if (stream || range->offset_bytes % MAP_PAGE_BYTES + range->length_bytes > MAP_PAGE_BYTES)
+		return read_pages(drive, range, stream);
+	return ssd_read_page(drive, range->offset_bytes, range->length_bytes);
+}
+
 /* Rewrites data that read disturb has weakened. This goes before garbage collection. */
 static void refresh_if_disturbed(struct ssd_drive *drive, const struct ssd_range *range)
 {
@@ -124,13 +135,11 @@ static void refresh_if_disturbed(struct ssd_drive *drive, const struct ssd_range
 	ssd_dispatch_jobs(drive);
 }
 
-/* This runs for every read, and the calls below it would cost as much as their work. */
-__attribute__((__flatten__)) void ssd_read_start(struct ssd_drive *drive,
-						 struct ssd_command *command)
+FLATTENED void ssd_read_start(struct ssd_drive *drive, struct ssd_command *command)
 {
 	uint64_t mapping_ns = ssd_map_cache_delay_ns(&drive->map_cache, &drive->flash,
 						     drive->now_ns, command->range.offset_bytes);
-	struct flash_access read = read_pages(drive, &command->range);
+	struct flash_access read = read_range(drive, &command->range);
 
 	command->wait_ns[SSD_WAIT_MAPPING] = mapping_ns;
 	command->wait_ns[SSD_WAIT_PROGRAM] = read.program_wait_ns;

@@ -33,8 +33,8 @@ static struct flash_access read_fragments(struct ssd_drive *drive, uint64_t offs
 }
 
 /* A zone's pages lie in order on its own dies. */
-static struct flash_access read_zone_page(struct ssd_drive *drive, uint64_t offset_bytes,
-					  uint64_t bytes)
+static OUT_OF_LINE struct flash_access read_zone_page(struct ssd_drive *drive,
+						      uint64_t offset_bytes, uint64_t bytes)
 {
 	uint64_t page = offset_bytes / MAP_PAGE_BYTES;
 	bool is_written = offset_in_zone(&drive->zones, offset_bytes) <

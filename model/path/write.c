@@ -46,7 +46,7 @@ static uint64_t pages_taken(const struct ssd_drive *drive, const struct ssd_rang
 }
 
 /* Reads the unit around @edge_bytes, if a write begins or ends inside it and it holds data. */
-static uint64_t old_data_delay_ns(struct ssd_drive *drive, uint64_t edge_bytes)
+static OUT_OF_LINE uint64_t old_data_delay_ns(struct ssd_drive *drive, uint64_t edge_bytes)
 {
 	const struct ssd_settings *settings = drive->settings;
 	uint64_t step_bytes = min_u64(settings->indirection_bytes, settings->page_bytes);
@@ -144,8 +144,8 @@ static void place_pages(struct ssd_drive *drive, const struct ssd_range *range, 
 			    drive->buffer.accepted_position - drive->buffer.dispatched_position);
 }
 
-static __attribute__((__noinline__)) void steer_write(struct ssd_drive *drive,
-						      struct ssd_command *command, uint64_t pages)
+static OUT_OF_LINE void steer_write(struct ssd_drive *drive, struct ssd_command *command,
+				    uint64_t pages)
 {
 	if (drive->zones.count) {
 		ssd_zone_work_add_write(drive, command);
@@ -193,7 +193,7 @@ static void accept_write(struct ssd_drive *drive, struct ssd_command *command, u
 		ssd_controller_finish(drive, command, progress->ready_ns);
 }
 
-void ssd_write_accept_waiting(struct ssd_drive *drive)
+FLATTENED void ssd_write_accept_waiting(struct ssd_drive *drive)
 {
 	struct write_buffer *buffer = &drive->buffer;
 

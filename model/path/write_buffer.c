@@ -101,7 +101,7 @@ uint64_t ssd_buffer_programmed_position(const struct ssd_drive *drive)
 	uint64_t position = drive->buffer.dispatched_position;
 
 	for (size_t i = 0; i < busy->count; i++) {
-		const struct die *die = busy->entries[i].item;
+		const struct die *die = busy->items[i];
 
 		if (die->job == JOB_WRITE)
 			position = min_u64(position, die->position);

@@ -3,7 +3,7 @@
 #include "drive.h"
 
 /* Takes a write whose data has arrived at its ready_ns, and returns when it is on the media. */
-uint64_t ssd_write_in_place(struct ssd_drive *drive, struct ssd_command *command)
+OUT_OF_LINE uint64_t ssd_write_in_place(struct ssd_drive *drive, struct ssd_command *command)
 {
 	const struct ssd_range *range = &command->range;
 	uint64_t end_bytes = range->offset_bytes + range->length_bytes;

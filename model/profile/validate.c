@@ -123,8 +123,7 @@ static bool find_broken_zone_limit(struct ssd_profile *profile, struct limit *br
 }
 
 /* Not inlined, as the two tables together are too much for one frame of the kernel's stack. */
-static __attribute__((__noinline__)) bool find_broken_limit(struct ssd_profile *profile,
-							    struct limit *broken)
+static OUT_OF_LINE bool find_broken_limit(struct ssd_profile *profile, struct limit *broken)
 {
 	const struct ssd_settings *s = &profile->settings;
 	uint64_t cache_max_bytes = bits_per_cell(s) > 1 ? s->capacity_bytes / bits_per_cell(s) : 0;
