@@ -48,8 +48,23 @@ job() {
 	printf '%s\n' "$@" >job.fio
 }
 
-# csv_json FILE: the rows as a JSON array of objects
+# csv_json FILE: the rows as a JSON array of objects. jq would take seconds over a long trace.
 csv_json() {
-	jq -R -s 'split("\n")[:-1] | map(split(",")) | .[0] as $names | .[1:] |
-		map([$names, map((tonumber? | . + 0) // .)] | transpose | map({(.[0]): .[1]}) | add)' "$1"
+	awk -F , '
+		function json(text) {
+			if (text ~ /^-?[0-9]+\.[0-9]+$/)
+				sub(/\.?0*$/, "", text)
+			if (text ~ /^-?[0-9]+(\.[0-9]+)?$/)
+				return text
+			gsub(/["\\]/, "\\\\&", text)
+			return "\"" text "\""
+		}
+		BEGIN { printf "[" }
+		NR == 1 { split($0, names); next }
+		{
+			for (i = 1; i <= NF; i++)
+				printf "%s\"%s\":%s", (i > 1 ? "," : NR > 2 ? ",{" : "{"), names[i], json($i)
+			print "}"
+		}
+		END { print "]" }' "$1"
 }

@@ -16,3 +16,9 @@
 		run -1 holds "$condition"
 	done
 }
+
+@test "csv_json gives numbers as numbers, and all else as text" {
+	printf '%s\n' a,b,c '100,10.500,x' '-3,20.000,' '0.0,0,"a\b"' >"$BATS_TEST_TMPDIR/rows.csv"
+	[ "$(csv_json "$BATS_TEST_TMPDIR/rows.csv" | jq -c .)" = \
+		'[{"a":100,"b":10.5,"c":"x"},{"a":-3,"b":20,"c":""},{"a":0,"b":0,"c":"\"a\\b\""}]' ]
+}
