@@ -34,10 +34,11 @@ static const struct argp_option options[] = {
 	{ "only", OPTION_PASSED_ON + FOR_TRACES + 2, "DEVICE", 0,
 	  "Play only this device or file of the trace", 0 },
 	{ "format", OPTION_PASSED_ON + FOR_TRACES + 3, "NAME", 0,
-	  "The trace's format, where its content fits two", 0 },
+	  "The trace's format, if its content fits several", 0 },
 	{ "columns", OPTION_PASSED_ON + FOR_TRACES + 4, "LIST", 0,
 	  "Read any table, with these columns and units", 0 },
-	{ "time-unit", OPTION_PASSED_ON + FOR_TRACES + 5, "UNIT", 0, "What the times count", 0 },
+	{ "time-unit", OPTION_PASSED_ON + FOR_TRACES + 5, "UNIT", 0,
+	  "The unit of the trace's times", 0 },
 	{}
 };
 

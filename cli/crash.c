@@ -42,14 +42,14 @@ static const struct argp_option options[] = {
 	{ "fs", OPTION_FS, "ext4|xfs|btrfs|f2fs|none", 0,
 	  "The file system at $SSDEMU_MNT (default: ext4); with none, use $SSDEMU_DEV", 0 },
 	{ "prepare", OPTION_PREPARE, "SHELL-TEXT", 0,
-	  "Run this before COMMAND; no cut takes what it writes", 0 },
+	  "Run this before COMMAND; no cut loses what it writes", 0 },
 	{ "states", OPTION_STATES, "NUMBER", 0,
 	  "Check at most this many disks (default: 1000, unless there is --time)", 0 },
 	{ "time", OPTION_TIME, "TIME", 0, "Search for at most this long, such as 5min", 0 },
 	{ "each-line", OPTION_EACH_LINE, NULL, 0,
 	  "Check each disk again for every earlier line at which a cut could have left it", 0 },
 	{ "check-timeout", OPTION_CHECK_TIMEOUT, "TIME", 0,
-	  "Take a check to hang after this long (default: 60s)", 0 },
+	  "Treat a check as hung after this long (default: 60s)", 0 },
 	{ "keep", OPTION_KEEP, "FOLDER", 0, "Save the failing disk there, as an image", 0 },
 	{ "recheck", OPTION_RECHECK, "FOLDER", 0,
 	  "Check the disk that --keep has saved, in place of a COMMAND", 0 },
@@ -140,10 +140,9 @@ static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc =
 		"DRIVE --check SHELL-TEXT -- COMMAND...\nDRIVE --check SHELL-TEXT --recheck FOLDER",
-	.doc = "Search the disks that a power cut could leave of a command's work for one that "
-	       "breaks it.\v"
+	.doc = "Run COMMAND once, then check the disks that a power cut could have left.\v"
 	       "COMMAND runs once in a throwaway guest, and should print a line for each thing that "
-	       "it holds to be safe. Each disk is then mounted, given to --check, and given to the "
+	       "it believes to be durable. Each disk is then mounted, given to --check, and given to the "
 	       "file system's checker. The first that fails is shrunk to the fewest lost writes. The "
 	       "drive is shrunk to 512M unless it is given a size.\n\n"
 	       "Examples:\n"

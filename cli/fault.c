@@ -6,13 +6,13 @@
 static const struct argp_option options[] = {
 	{ "after", FAULT_OPTION + 1, "TIME", 0, "Begin this long from now" },
 	{ "for", FAULT_OPTION + 2, "TIME", 0, "End after this long (default: when cleared)" },
-	{ "offset", FAULT_OPTION + 3, "BYTES", 0, "Strike only commands that reach this far" },
+	{ "offset", FAULT_OPTION + 3, "BYTES", 0, "The start of the affected range (default: 0)" },
 	{ "length", FAULT_OPTION + 4, "BYTES", 0,
 	  "The length of that range (default: to the end)" },
 	{ "rate", FAULT_OPTION + 5, "PERCENT", 0,
-	  "Strike this share of the commands (default: all)" },
+	  "Affect this share of the commands (default: all)" },
 	{ "count", FAULT_OPTION + 6, "N", 0, "End after this many (default: 1 for hang)" },
-	{ "seed", FAULT_OPTION + 7, "N", 0, "Choose which commands --rate strikes" },
+	{ "seed", FAULT_OPTION + 7, "N", 0, "The seed that decides which commands --rate affects" },
 	{},
 };
 

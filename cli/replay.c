@@ -32,11 +32,12 @@ static const struct argp_option options[] = {
 	  "Requests in flight at most (default: 4096 at recorded times, or else 32)", 0 },
 	{ "only", OPTION_ONLY, "DEVICE", 0,
 	  "Play only this device or file of the trace, such as 8,16", 0 },
-	{ "format", OPTION_FORMAT, "NAME", 0, "The trace's format, where its content fits two", 0 },
+	{ "format", OPTION_FORMAT, "NAME", 0, "The trace's format, if its content fits several",
+	  0 },
 	{ "columns", OPTION_COLUMNS, "LIST", 0,
 	  "Read any table, with these columns and units; see the example", 0 },
 	{ "time-unit", OPTION_TIME_UNIT, "UNIT", 0,
-	  "What the times count, if not the format's usual unit: s, ms, us, ns, 100ns", 0 },
+	  "The unit of the times, if not the format's usual one: s, ms, us, ns, 100ns", 0 },
 	{}
 };
 

@@ -7,7 +7,7 @@
 
 static const struct argp argp = {
 	.args_doc = "DEVICE KEY=VALUE...",
-	.doc = "Change a running drive, by any key that docs/keys.md marks as live. A block device "
+	.doc = "Change a running drive, by any key that 'ssdemu show --keys' marks as live. A block device "
 	       "needs root.\v" DEVICE_HELP
 	       "\n\nExample:\n  ssdemu set /dev/ssdemu0 ambient=45 cooling=fan",
 };

@@ -13,7 +13,8 @@
 static const struct argp_option options[] = {
 	{ "set", OPTION_SET, "KEY=VALUE", 0,
 	  "Override a key of the profile; may be repeated. Where a command takes several drives, "
-	  "2:KEY=VALUE sets it for the second alone, and the options below take such a prefix too",
+	  "2:KEY=VALUE sets it for the second alone. The other options of this group take such a "
+	  "prefix too",
 	  0 },
 	{ "state", OPTION_SET + 1, "STATE", 0,
 	  "Start fresh (the default), full, steady, or from a saved state's file", 0 },

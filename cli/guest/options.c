@@ -45,7 +45,7 @@ static const struct argp_option options[] = {
 	{ "env", OPTION_ENV, "NAME[=VALUE]", 0,
 	  "Set a variable, or pass on this machine's; may be repeated", 0 },
 	{ "share", OPTION_SHARE, "FOLDER", 0,
-	  "Let the guest's changes to this folder last too; may be repeated", 0 },
+	  "Also keep the guest's changes to this folder; may be repeated", 0 },
 	{ "mount-options", OPTION_MOUNT_OPTIONS, "OPTION,...", 0,
 	  "Mount the drive's file system with these", 0 },
 	{}

@@ -13,7 +13,7 @@ struct report_options {
 
 /* A child parser, whose input is a struct report_options. */
 extern const struct argp report_argp;
-#define REPORT_HELP "A page, and conditions for CI:"
+#define REPORT_HELP "An HTML report, and gates for CI:"
 
 #define REPEAT_MAX 100
 #define REPEAT_HELP "Run each N times, with the seeds from --seed on, and show the spread"
