@@ -416,7 +416,9 @@ step_udev() {
 	/lib/systemd/systemd-udevd --daemon
 	ssdemu create "${evo[@]}"
 	printf ',16M\n,16M\n,16M\n,32M\n' | sfdisk --quiet --lock --label gpt /dev/ssdemu0
-	mkfs.ext4 -q -L mine -U 11111111-2222-3333-4444-555555555555 /dev/ssdemu0p1
+	udevadm settle
+	# Without the lock, udev could probe the partition too early and then miss the change.
+	flock /dev/ssdemu0 mkfs.ext4 -q -L mine -U 11111111-2222-3333-4444-555555555555 /dev/ssdemu0p1
 	timeout 120 sh -c 'until [ -e /dev/disk/by-label/mine ]; do sleep 0.1; done'
 	udevadm settle
 	[ "$(realpath $by_id $by_id-part2 /dev/disk/by-label/mine /dev/disk/by-uuid/11111111-* | xargs)" = \
