@@ -32,7 +32,7 @@ LIBURING = $(or $(wildcard $(shell $(CC) -print-file-name=liburing.a)),-luring)
 # These two are expanded late, as `setup` may have yet to install the libraries.
 COMPILE = -std=gnu11 -D_GNU_SOURCE $(OLDEST_GLIB) -Imodel -Icli -Ibuild $(WARNINGS) \
 	$(patsubst -I%,-isystem%,$(shell pkg-config --cflags $(PACKAGES)))
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE := -O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBS = -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) $(LIBURING) -lm -pthread
 
 MODEL := $(wildcard model/*/*.c engine/*.c)

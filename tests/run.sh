@@ -3,7 +3,8 @@
 # Usage: run.sh [--without=TAG]... SUITE...
 # Runs the suites' files side by side, and prints each one's results as it ends. A suite is a
 # folder of tests/, claims, or a .bats file; `make test` builds what they need. --without leaves
-# out a folder's files that have TAG in their line "# bats file_tags=".
+# out the files and the tests that have TAG in a line "# bats file_tags=" or "# bats test_tags=".
+# A file that is named runs whole.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 results=build/test-results
@@ -11,11 +12,18 @@ results=build/test-results
 run_file() {
 	local log=$results/${1//\//-}.tap started=$SECONDS
 
+	[[ " $suites " != *" $1 "* ]] || SSDEMU_WITHOUT=none
 	case $1 in
-	*.bats) bats --tap --print-output-on-failure "$1" ;;
+	*.bats) bats --tap --timing --print-output-on-failure --filter-tags "!${SSDEMU_WITHOUT//|/,!}" "$1" ;;
 	*) CMOCKA_MESSAGE_OUTPUT=TAP "$1" ;;
 	esac >"$log" 2>&1 </dev/null || grep -q '^not ok' "$log" || echo "not ok - it ended badly" >>"$log"
 	printf '# %s (%d s)\n%s\n' "$1" $((SECONDS - started)) "$(cat "$log")"
+}
+
+# run_files AT-ONCE: reads their names
+run_files() {
+	# shellcheck disable=SC2016 # for the inner shell
+	xargs -r -P "$1" -n 1 bash -c 'run_file "$1"' run_file
 }
 
 has_tag() {
@@ -27,7 +35,7 @@ files_in() {
 	local file rest=()
 
 	for file in "$1"/*.bats; do
-		if has_tag "$file" "$unwanted_tags"; then
+		if has_tag "$file" "$SSDEMU_WITHOUT"; then
 			echo "$file" >>$results/left-out
 		elif has_tag "$file" 'matrix|long'; then
 			echo "$file"
@@ -47,24 +55,29 @@ files_of() {
 	esac
 }
 
-unwanted_tags=none
+export SSDEMU_WITHOUT=none
 while [[ ${1:-} == --without=* ]]; do
-	unwanted_tags+="|${1#*=}"
+	SSDEMU_WITHOUT+="|${1#*=}"
 	shift
 done
 
 rm -rf $results
 mkdir -p $results
-export results
+export results suites="$*"
 export -f run_file
-# shellcheck disable=SC2016 # for the inner shell
-for suite; do
-	files_of "$suite"
-done | xargs -P "$(nproc)" -n 1 bash -c 'run_file "$1"' run_file
+files=$(for suite; do files_of "$suite"; done)
+# There is a guest for each CPU. Guests often wait, and one more file at a time uses that time.
+if guest_files=$(grep ^tests/guest/ <<<"$files"); then
+	run_files "$(nproc)" <<<"$guest_files" &
+	sed '\|^tests/guest/|d' <<<"$files" | run_files 1
+	wait $!
+else
+	run_files "$(nproc)" <<<"$files"
+fi
 
 passed=$(cat $results/*.tap | grep -c '^ok' || true)
 failed=$(cat $results/*.tap | grep -c '^not ok' || true)
 grep -h '^not ok' $results/*.tap || true
-[ ! -e $results/left-out ] || echo "Left out, for make test-all: $(xargs <$results/left-out)"
+[ ! -e $results/left-out ] || echo "Left out, for make test-all: $(xargs <$results/left-out) and some tests of other files"
 echo "$passed passed, $failed failed"
 [ "$failed" = 0 ] && [ "$passed" -gt 0 ]

@@ -9,7 +9,8 @@
 	local ran=0
 
 	for file in /usr/share/doc/fio/examples/*.fio; do
-		{ cat "$file" && echo; } | sed 's/^\[.*/&\nnumber_ios=20\nloops=1/; /^\(loops\|number_ios\)=/d' >job.fio
+		{ cat "$file" && echo; } | sed 's/^\[.*/&\nnumber_ios=20\nloops=1/; /^\(loops\|number_ios\)=/d' |
+			sed 's/^runtime=[0-9]\{2,\}$/runtime=5/' >job.fio
 		if FIO_RW=read FIO_BS=4k FIO_IODEPTH=1 ssdemu sim intel-600p-512gb --set capacity=4TB job.fio >/dev/null 2>message; then
 			ran=$((ran + 1))
 		else

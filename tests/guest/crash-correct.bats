@@ -8,10 +8,12 @@
 	"$repository/tests/crash/correct.sh" ext4 wal 30
 }
 
+# bats test_tags=matrix
 @test "SQLite with a rollback journal and synchronous=EXTRA passes on XFS" {
 	"$repository/tests/crash/correct.sh" xfs rollback 15
 }
 
+# bats test_tags=matrix
 @test "fsync, rename and fsync of the folder pass on btrfs" {
 	"$repository/tests/crash/correct.sh" btrfs rename 15
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What `ssdemu crash` does when the command, the check, the kernel or the room for the recording fails it.
+# bats file_tags=long
 # shellcheck disable=SC2016,SC2154 # the guest expands the variables, and bats sets $stderr
 # shellcheck source=tests/guest/crash.bash
 . "$BATS_TEST_DIRNAME/crash.bash"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # `ssdemu crash` finds real bugs, and says what was lost.
+# bats file_tags=long
 # shellcheck disable=SC2016 # the guest expands the variables
 # shellcheck source=tests/guest/crash.bash
 . "$BATS_TEST_DIRNAME/crash.bash"
@@ -48,6 +49,7 @@ search_journal() {
 		(.belongs_to[0] | test("^the (journal|file /settings|inode table|folder /)"))'
 }
 
+# bats test_tags=matrix
 @test "a lost write's file is named on btrfs, whose extents have addresses of their own" {
 	search 1 "$drive" --fs btrfs --states 60 \
 		--prepare 'cd $SSDEMU_MNT && : >table && chattr +C table && dd if=/dev/zero of=table bs=4k count=4 status=none' \
@@ -63,11 +65,13 @@ search_journal() {
 		(.lost_writes | map([.length_bytes, .exposure]) == [[16384, "not-flushed"]])'
 }
 
+# bats test_tags=matrix
 @test "a journal that flushes before its write has completed is caught" {
 	search_journal 1 early-flush
 	reports '.failure.lost_writes | map([.length_bytes, .exposure]) == [[16384, "flush-too-early"]]'
 }
 
+# bats test_tags=matrix
 @test "a journal that never flushes is caught" {
 	search_journal 1 no-flush
 	reports '.failure | (.output | test("transaction is")) and (.lost_writes | length == 1)'

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The options of create and destroy, on each kernel of $SSDEMU_KERNELS.
+# bats file_tags=long
 # shellcheck source=tests/guest/guest.bash
 . "$BATS_TEST_DIRNAME/guest.bash"
 

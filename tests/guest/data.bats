@@ -2,13 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The checks of conformance.bats on data again, with two CPUs and the host's clock, where races show.
 # create.bats does that for ublk.
+# bats file_tags=long
 # shellcheck source=tests/guest/guest.bash
 . "$BATS_TEST_DIRNAME/guest.bash"
 
 setup_file() {
 	add_drive evo500 samsung-960-evo-500gb
 	add_drive small-zet samsung-983-zet-480gb --size 32M --set sector_size=4KiB
-	for kernel in ${SSDEMU_KERNELS:-default}; do
+	for kernel in $matrix_kernels; do
 		boot_added_drives "$kernel" data.sh,unload.sh --kernel "$kernel" --clock real --cpus 2
 	done
 	add_drive freezing samsung-960-evo-500gb --size 128M --state full --set trim_stall=100 --set trim_rate=16MiB/s
@@ -16,7 +17,7 @@ setup_file() {
 }
 
 all_passed() {
-	for guest in nvme ${SSDEMU_KERNELS:-default}; do
+	for guest in nvme $matrix_kernels; do
 		for step; do
 			passed "$guest" "$step"
 		done

@@ -8,6 +8,10 @@
 # shellcheck disable=SC2034 # for the tests
 front_ends=${SSDEMU_FRONT_ENDS:-module nvme}
 
+# For the files that take minutes on each kernel. `make test` leaves the second to `make test-all`.
+matrix_kernels=${SSDEMU_KERNELS:-default}
+[[ ${SSDEMU_WITHOUT:-} != *matrix* ]] || matrix_kernels=${matrix_kernels%% *}
+
 # kernel_for VIA: Debian 12's own kernel has no ublk
 kernel_for() {
 	if [ "$1" = ublk ]; then echo 6.12; else echo default; fi

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # ssdemu lab itself, and its shorter scenarios.
+# bats file_tags=long
 # shellcheck disable=SC2016 # the guest's shell expands these
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"

@@ -9,27 +9,35 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
-# The five run at once, and so keep the host busy for each other.
-five_runs_agree() {
-	local runs=() number run
+teardown() {
+	[ -z "${rival:-}" ] || kill "$rival"
+}
 
-	for number in 1 2 3 4 5; do
-		"$gate/measure.sh" --via "$1" --timeout 1800 >$number.json 3>&- &
-		runs+=($!)
+# The last two runs share one of the host's CPUs with an endless loop.
+five_runs_agree() {
+	local cpu number
+
+	cpu=$(awk '{ print $39 }' /proc/self/stat)
+	for number in 1 2 3; do
+		"$gate/measure.sh" --via "$1" --timeout 900 >$number.json
 	done
-	for run in "${runs[@]}"; do
-		wait "$run"
+	taskset -c "$cpu" yes >/dev/null 3>&- &
+	rival=$!
+	for number in 4 5; do
+		taskset -c "$cpu" "$gate/measure.sh" --via "$1" --timeout 900 >$number.json
 	done
 	echo "# $1: p99 of $(jq -s -c 'map(.p99_us)' ./?.json) us; the first is $(cat 1.json)" >&3
 	jq -s -e 'map(.p99_us) | length == 5 and min > 0 and max <= 1.02 * min' ./?.json
 	"$gate/compare.sh" "$gate/baseline.json" 1.json
 }
 
-@test "five runs on a busy host agree on p99 within 2%, through the module" {
+# bats test_tags=matrix
+@test "five runs agree on p99 within 2%, busy host or not, through the module" {
 	five_runs_agree module
 }
 
-@test "five runs on a busy host agree on p99 within 2%, through the NVMe device" {
+# bats test_tags=matrix
+@test "five runs agree on p99 within 2%, busy host or not, through the NVMe device" {
 	five_runs_agree nvme
 }
 

@@ -1,19 +1,20 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The module on each kernel of $SSDEMU_KERNELS.
+# The module on each kernel of $SSDEMU_KERNELS, or in `make test` on the first.
+# bats file_tags=long
 # shellcheck source=tests/guest/guest.bash
 . "$BATS_TEST_DIRNAME/guest.bash"
 
 # Filling the guest's memory can take minutes, since reclaim is slow on an emulated CPU.
 setup_file() {
-	for kernel in ${SSDEMU_KERNELS:-default}; do
+	for kernel in $matrix_kernels; do
 		boot "$kernel" module.sh --kernel "$kernel" --clock real --cpus 2 --memory 512M --timeout 1500 \
 			samsung-960-evo-500gb
 	done
 }
 
 all_passed() {
-	for kernel in ${SSDEMU_KERNELS:-default}; do
+	for kernel in $matrix_kernels; do
 		echo "kernel $kernel:"
 		passed "$kernel" "$1"
 	done

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The options of ssdemu run, all at once: through each front end in turn, on the image
 # that the guest before it left.
+# bats file_tags=long
 # shellcheck source=tests/guest/guest.bash
 . "$BATS_TEST_DIRNAME/guest.bash"
 
