@@ -162,7 +162,7 @@ const char *ssd_nearest(const char *word, const char *(*name_at)(size_t index))
 	uint64_t least = SSD_NEVER;
 
 	for (size_t i = 0; name_at(i); i++) {
-		/* Length alone counts for half, or short names would always win. */
+		/* A difference in length counts for half, or short names would always win. */
 		uint64_t cost = 2ULL * edit_cost(word, name_at(i)) -
 				sub_or_zero(min_u64(ssd_text_length(name_at(i)), COMPARED_MAX),
 					    ssd_text_length(word));

@@ -10,7 +10,7 @@
 
 struct handle {
 	uint64_t filled_bytes; /* of its present reclaim unit */
-	bool updated; /* the FTL has yet to leave the reclaim unit that it had before */
+	bool updated; /* it has a new reclaim unit, which the FTL has yet to begin */
 	uint8_t enabled_events; /* a bit for each of ssd_fdp_event_types */
 };
 

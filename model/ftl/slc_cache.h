@@ -8,7 +8,7 @@
 struct slc_cache {
 	const struct ssd_settings *settings;
 	uint64_t used_bytes, size_bytes;
-	uint64_t entered_bytes; /* in all; the latest used_bytes of them are still there */
+	uint64_t entered_bytes; /* ever; the latest used_bytes of them are still cached */
 	bool exhausted;
 };
 

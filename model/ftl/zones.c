@@ -198,7 +198,7 @@ static enum ssd_result act_on_zone(struct zones *zones, struct zone *zone,
 		enter_state(zones, zone, SSD_ZONE_EMPTY);
 		return SSD_OK;
 	case SSD_FINISH_ZONE:
-		/* Blocks that were never begun need no padding to be safe. */
+		/* A zone that holds no data has no open flash block, and so needs no padding. */
 		if (zone->written_bytes && zone->state != SSD_ZONE_FULL)
 			*work += zones->settings->zone_capacity_bytes - zone->written_bytes;
 		enter_state(zones, zone, SSD_ZONE_FULL);
@@ -218,8 +218,8 @@ static enum ssd_result act_on_zone(struct zones *zones, struct zone *zone,
 }
 
 /*
- * Opening a closed zone may close another. That one is opened in its turn, unless it was closed
- * for the last of the list.
+ * Acts on each zone in @state. Opening a closed zone may close another, which then joins the end
+ * of this list. It is opened again unless the walk was already at the last zone.
  */
 static enum ssd_result act_on_state(struct zones *zones, enum ssd_zone_state state,
 				    struct ssd_command *command)

@@ -11,7 +11,7 @@
 
 struct zone {
 	uint64_t written_bytes;
-	uint64_t fetched_bytes; /* the same, as of the commands that the controller has taken */
+	uint64_t fetched_bytes; /* written by the commands that the controller has taken */
 	uint32_t previous, next; /* among the zones in the same state, if that is an active one */
 	enum ssd_zone_state state;
 };
@@ -21,7 +21,7 @@ struct zones {
 	uint32_t count; /* 0 if the drive has none */
 	unsigned int shift; /* from bytes to zones */
 	uint32_t open, active;
-	bool settled; /* by a zone file, which the data in the store does not overrule */
+	bool settled; /* a zone file set the write pointers, so the store's data does not */
 	uint64_t written_bytes;
 	/* After the zones come the heads of the circular lists, one for each active state. */
 	struct zone *table;
@@ -45,8 +45,8 @@ void ssd_zones_mark_used(struct zones *zones, struct ssd_range range);
 void ssd_zones_lose_power(struct zones *zones);
 enum ssd_result ssd_zones_write(struct zones *zones, struct ssd_range range);
 /*
- * Leaves in the command's position what the dies have to do for it: the time of a reset on each
- * of a zone's dies, or the bytes that a finish pads.
+ * Carries out a zone action, and leaves the dies' work for it in the command's position. For a
+ * reset that is the time on each of a zone's dies, and for a finish the bytes of padding.
  */
 enum ssd_result ssd_zones_act(struct zones *zones, struct ssd_command *command);
 

@@ -55,7 +55,10 @@ const struct ssd_settings *ssd_drive_settings(const struct ssd_drive *drive);
 
 /* Refuses a command that is out of range or over the transfer limit. */
 bool ssd_submit(struct ssd_drive *drive, struct ssd_command *command, uint64_t now_ns);
-/* The same for a piece of the longer write @whole. A zone takes all of it with the first piece. */
+/*
+ * Submits one piece of the longer write @whole. On a zoned drive the first piece claims the room
+ * for all of @whole.
+ */
 bool ssd_submit_piece(struct ssd_drive *drive, struct ssd_command *command, struct ssd_range whole,
 		      uint64_t now_ns);
 /* Takes a pending command back. What it has already done stays done. */

@@ -22,7 +22,7 @@ struct ssd_fault {
 	bool clear; /* ends the faults of this kind; all, if that is SSD_FAULT_COUNT */
 	bool has_seed;
 	uint64_t at_ns; /* on the caller's clock, for after_ns to count from; 0 is now */
-	uint64_t after_ns, for_ns; /* for 0 is until it is cleared */
+	uint64_t after_ns, for_ns; /* a for_ns of 0 lasts until it is cleared */
 	struct ssd_range range; /* length 0 is to the drive's end */
 	uint64_t rate, count, seed;
 };
@@ -35,7 +35,10 @@ bool ssd_inject(struct ssd_drive *drive, const struct ssd_fault *fault, uint64_t
 		struct ssd_error *error);
 /* A bit for each kind that is in effect, as of the last ssd_advance(). */
 unsigned int ssd_active_faults(const struct ssd_drive *drive);
-/* Like command->result, but a power cut also fails one that the front end has yet to finish. */
+/*
+ * Returns command->result, or a failure if the power was cut before the front end finished the
+ * command.
+ */
 enum ssd_result ssd_result_of(const struct ssd_drive *drive, const struct ssd_command *command);
 
 /* Power cuts */

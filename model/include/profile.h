@@ -123,7 +123,7 @@ struct ssd_key {
 	const char *section;
 	enum ssd_unit unit;
 	size_t offset; /* in struct ssd_settings */
-	uint64_t min, max; /* of a text, its length */
+	uint64_t min, max; /* for a text, these limit its length */
 	uint64_t default_value;
 	const char *(*choice_at)(size_t index);
 	unsigned int flags;

@@ -17,7 +17,7 @@ struct ssd_counters {
 	uint64_t powered_ns, power_cycles, unsafe_shutdowns;
 	uint64_t media_errors, lost_bytes;
 	uint64_t forgotten_bytes; /* not yet durable when the undo log had to drop them */
-	uint64_t gentle_cuts; /* power cuts that could not take back all that was in doubt */
+	uint64_t gentle_cuts; /* power cuts that could not undo every write at risk */
 };
 
 struct ssd_status {

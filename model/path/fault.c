@@ -15,7 +15,7 @@ static const enum ssd_result results[SSD_FAULT_COUNT] = {
 	[SSD_FAULT_WRITE_ERROR] = SSD_MEDIA_ERROR,
 };
 
-/* One that has yet to strike lasts until it has, however late the drive is advanced. */
+/* A fault is not over before it has failed the commands in the drive, however late that is. */
 static bool is_over(const struct fault *fault, uint64_t time_ns)
 {
 	return !fault->strikes && (time_ns >= fault->end_ns || !fault->asked.count);
@@ -123,8 +123,9 @@ static void cut_power(struct ssd_drive *drive, const struct fault *fault)
 	if (drive->zones.count)
 		ssd_zones_lose_power(&drive->zones);
 	/*
-	 * The drive has taken nothing since a cut that is still being rolled back. A second
-	 * roll-back could come after the power's return, and take writes that it must not.
+	 * While an earlier cut is being rolled back, the drive has accepted no write, so there is
+	 * nothing more to lose. A second roll-back could run after the power is back, and undo
+	 * newer writes.
 	 */
 	if (drive->faults.cut_stage != CUT_NONE)
 		return;

@@ -39,7 +39,10 @@ uint64_t ssd_handle_room_bytes(const struct ssd_drive *drive, uint32_t handle)
 	return drive->ftl.superblock_bytes - drive->ftl.handles->list[handle].filled_bytes;
 }
 
-/* The rest of the old unit is lost to garbage collection. The handle's next write sees to that. */
+/*
+ * The rest of the old reclaim unit stays unused until garbage collection frees it. The FTL pads it
+ * at the handle's next write.
+ */
 bool ssd_update_handle(struct ssd_drive *drive, uint32_t handle, uint64_t now_ns)
 {
 	struct handles *handles = drive->ftl.handles;

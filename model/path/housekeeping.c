@@ -20,7 +20,7 @@ void ssd_housekeep(struct ssd_drive *drive, uint64_t programmed_bytes)
 						   settings->journal_ns);
 
 		keeper->journal_bytes %= settings->journal_interval_bytes;
-		/* A core that is far behind already will write this update with the last. */
+		/* A core that is far behind merges this update into the one that it has queued. */
 		if (drive->controller.core_free_ns[core] < drive->now_ns + JOURNAL_LAG_MAX_NS)
 			ssd_controller_borrow_core(drive, core, duration_ns, SSD_WAIT_CONTROLLER);
 	}

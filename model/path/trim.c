@@ -27,7 +27,7 @@ static uint64_t step_bytes(const struct ssd_drive *drive)
 		       most_bytes - (range->offset_bytes + done_bytes) % most_bytes);
 }
 
-/* Books the cores if the next step begins a slice, and returns when all of them are ready. */
+/* Reserves the cores if the next step begins a slice, and returns when all of them are ready. */
 static uint64_t take_cores(struct ssd_drive *drive)
 {
 	const struct ssd_settings *settings = drive->settings;

@@ -40,7 +40,10 @@ void ssd_cleanup_add(struct ssd_drive *drive, uint64_t duration_ns)
 		schedule_cleanup(drive, max_u64(cleanup->start_ns, drive->now_ns));
 }
 
-/* When a TRIM may add more. The backlog is at most that of trimming the whole drive. */
+/*
+ * Returns when a TRIM may add to the backlog, which never exceeds that of trimming the whole
+ * drive.
+ */
 uint64_t ssd_cleanup_has_room_ns(const struct ssd_drive *drive)
 {
 	const struct ssd_settings *settings = drive->settings;

@@ -51,7 +51,7 @@ uint64_t ssd_zone_flash_page(const struct ssd_drive *drive, uint64_t offset_byte
 				   turn % work->set_dies];
 }
 
-/* Whatever has entered the buffer since the last call is for the dies of this zone. */
+/* Assigns the data that has entered the buffer since the last call to this zone's dies. */
 static void share_out_buffer(struct ssd_drive *drive, uint64_t offset_bytes)
 {
 	struct zone_work *work = &drive->zone_work;
@@ -82,8 +82,8 @@ void ssd_zone_work_add_write(struct ssd_drive *drive, struct ssd_command *comman
 }
 
 /*
- * What the next die of the set may take from the buffer. A page that is not full goes as it
- * would on any drive, and also when such pages have filled the buffer.
+ * Returns how much the set's next die may take from the write buffer. Less than a full program
+ * goes only for a flush, on an idle drive, or when such leftovers have filled the buffer.
  */
 uint64_t ssd_zone_work_host_bytes(const struct ssd_drive *drive, const struct die_set *set)
 {
@@ -155,7 +155,7 @@ void ssd_zone_work_start(struct ssd_drive *drive, struct ssd_command *command)
 	} else if (work) {
 		drive->counters.moved_pages += work / MAP_PAGE_BYTES;
 		ready_ns += drive->settings->zone_finish_ns;
-		/* The first of the padding fills up the program that holds the last data. */
+		/* The odd bytes of padding share a program with the last data, and cost nothing. */
 		work -= work % program_bytes(drive->settings);
 	}
 

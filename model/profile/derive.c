@@ -177,7 +177,7 @@ static uint64_t program_cycle_ns(const struct ssd_settings *s, uint64_t bytes_pe
 static void derive_writing(struct ssd_profile *profile)
 {
 	const struct ssd_settings *s = &profile->settings;
-	/* With a margin, so that it is the controller's limit that binds. */
+	/* The margin lets the controller, and not the dies, limit the speed of cached writes. */
 	uint64_t cached_ns = program_cycle_ns(s, s->seq_write_bytes_per_s) * 85 / 100;
 	uint64_t native_ns = min_u64(program_cycle_ns(s, s->after_cache_bytes_per_s), 10 * SECOND);
 	uint64_t stripe_bytes = s->dies * program_bytes(s), first_program_ns;
@@ -202,7 +202,7 @@ static void derive_writing(struct ssd_profile *profile)
 	DERIVE(flush_ns, sub_or_zero(s->sync_latency_ns, s->write_latency_ns + first_program_ns));
 	/* Synced writers on SATA drives were measured at about two flushes' time for each write. */
 	DERIVE(clean_flush_ns, is_sata(s) ? s->flush_ns : min_u64(s->flush_ns, CLEAN_FLUSH_NS));
-	/* Estimated: a 990 PRO's share is about this, and a T500's is greater. */
+	/* This share of a flush's time is estimated. It fits a 990 PRO, and a T500's is greater. */
 	DERIVE(shared_flush_ns, GIVEN(flush_ns) ? 0 : s->flush_ns / 4);
 }
 
@@ -220,7 +220,10 @@ static void derive_write_latency(struct ssd_profile *profile)
 	DERIVE(map_save_ns, varies(profile) && !writes_in_place(s) ? MAP_SAVE_USUAL_NS : 0);
 }
 
-/* The steady-state rating decides the spare area. Only what that cannot explain is left to a cap. */
+/*
+ * The steady-state rating decides the over-provisioning. If the drive would still be faster than
+ * its rating, collect_rate caps garbage collection.
+ */
 static void derive_collection(struct ssd_profile *profile)
 {
 	const struct ssd_settings *s = &profile->settings;
@@ -243,7 +246,10 @@ static void derive_collection(struct ssd_profile *profile)
 					     SSD_NEVER);
 }
 
-/* A profile that scripts the stall has no need of the work that causes it. These are estimates, the first from a 980 PRO. */
+/*
+ * A profile that sets trim_stall scripts the stall, so TRIM need not also compete for the cores.
+ * Both figures are estimates; the share is from a 980 PRO.
+ */
 static void derive_trim(struct ssd_profile *profile)
 {
 	bool competes = !GIVEN(trim_stall) && !writes_in_place(&profile->settings);

@@ -4,7 +4,7 @@
 
 /* The mapping's indices have 32 bits, and its spare area needs some of them. */
 #define MAPPED_PAGES_MAX (1ULL << 30)
-/* Each round settles one key, though a later one may unsettle it again. */
+/* Each round corrects one key, and that may make another key break its limit. */
 #define ROUNDS_MAX 64
 #define ZONE_MIN_BYTES (64 * KIB)
 
@@ -42,8 +42,8 @@ static bool is_broken(struct ssd_profile *profile, const struct limit *limit)
 }
 
 /*
- * A catalogue drive is sound as it is, so what the user changed is the cause: a
- * narrower link, say. The drive's own figure then gives way.
+ * A catalogue drive breaks no limit by itself, so the cause is something that the user changed,
+ * such as a narrower link. The catalogue's figure is then changed to fit.
  */
 static bool give_way(struct ssd_profile *profile, const struct limit *limit,
 		     struct ssd_error *error)

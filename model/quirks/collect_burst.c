@@ -10,7 +10,7 @@ void ssd_burst_init(struct collect_burst *burst, const struct collector *collect
 					   collector->debt_limit_bytes);
 }
 
-/* Returns whether the die's next job is a move. Otherwise a waiting write of the host's goes. */
+/* Returns whether the die's next job is a move. If not, the die may serve a host write. */
 bool ssd_burst_take_move(struct collect_burst *burst, struct collector *collector, uint64_t now_ns,
 			 bool host_waiting)
 {

@@ -66,7 +66,7 @@ void ssd_format_report(const char *name, const struct ssd_status *status,
 		size_t length = ssd_text_length(text);
 
 		ssd_format_figure(&figure, value);
-		/* Each append looks for the end, so start near it. */
+		/* ssd_text_append() searches for the end of the text, so start near it. */
 		text += length;
 		size -= length;
 		APPEND(",\"%s\":%s", figure.name, value);
