@@ -9,6 +9,15 @@ mount_share() {
 	mount -t 9p -o "trans=virtio,version=9p2000.L,msize=512000,$3" "$1" "$2"
 }
 
+# These folders describe the host's disks, and only the host's root may enter some of them, which
+# the guest's root is not. To overlayfs, the character device 0:0 marks a name as deleted.
+hide_host_storage_state() {
+	mkdir /scratch/upper/run
+	for folder in blkid cryptsetup lock lvm mdadm; do
+		mknod /scratch/upper/run/$folder c 0 0
+	done
+}
+
 has_shares() {
 	set -- /sys/bus/virtio/devices/*
 	[ -e "$1" ]
@@ -23,6 +32,7 @@ for module in /modules/*.ko; do
 done
 mount -t tmpfs scratch /scratch
 mkdir /scratch/upper /scratch/work
+hide_host_storage_state
 mount -t tmpfs ssdemu /own
 cp -r /bin/busybox /session/* /own
 cp -a /bin /own/applets
@@ -39,6 +49,7 @@ fi
 mount_share root /host ro,cache=loose
 mount -t overlay -o lowerdir=/host,upperdir=/scratch/upper,workdir=/scratch/work root /new
 mkdir -p /new/run/ssdemu
+mkdir -m 1777 /new/run/lock
 mount --move /own /new/run/ssdemu
 mount_share exchange /new/run/ssdemu/exchange cache=none
 uname -r >/new/run/ssdemu/exchange/release
