@@ -12,12 +12,14 @@ debian_mirror() {
 		die "apt knows no $1 mirror"
 }
 
-# enter_chroot FOLDER COMMAND...: its mounts and its processes end with the command
+# enter_chroot FOLDER COMMAND...: its mounts and its processes end with the command.
+# libvirt starts no domain unless it can read the list of CPUs in /sys.
 enter_chroot() {
 	# shellcheck disable=SC2016 # for the inner shell
 	unshare --mount --pid --fork --kill-child --mount-proc="$1/proc" \
 		env -u SSDEMU_CACHE -u XDG_CACHE_HOME -u MAKEFLAGS -u MAKELEVEL -u TMPDIR HOME=/root sh -ec '
 			mount -t devpts -o newinstance,ptmxmode=666 pts "$1/dev/pts"
+			mount -t sysfs -o ro sys "$1/sys"
 			mount -t tmpfs shm "$1/dev/shm"
 			exec chroot "$@"' sh "$@"
 }
