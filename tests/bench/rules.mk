@@ -5,6 +5,11 @@
 # The commit whose simulator takes turns with this one: the first release. Empty means none.
 BASELINE ?= 855f4f1
 
+# A second goal that ran beside a benchmark would spoil its figures.
+ifneq ($(and $(filter bench%,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+.NOTPARALLEL:
+endif
+
 needs.bench := guest qemu quick bench
 needs.bench-replay := quick bench
 needs.bench-module := guest
