@@ -5,6 +5,23 @@
 
 #define TINY "capacity = 16 MiB\nmodel_number = tiny\n"
 
+/*
+ * GLib abandons its table of interned strings each time that it outgrows it, which
+ * LeakSanitizer reports. So rules.mk sends the calls of g_intern_string() here.
+ */
+const char *intern_without_leak(const char *text)
+{
+	static GStringChunk *texts;
+	static GMutex lock;
+
+	g_mutex_lock(&lock);
+	if (!texts)
+		texts = g_string_chunk_new(4096);
+	text = g_string_chunk_insert_const(texts, text);
+	g_mutex_unlock(&lock);
+	return text;
+}
+
 const struct ssd_profile *tiny_profile_of(enum tiny_kind kind)
 {
 	static const char *const texts[TINY_KINDS] = {

@@ -9,6 +9,7 @@
 #include "common/cli.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+const char *intern_without_leak(const char *text);
 
 /* A drive with every mechanism, small enough to make for each input. */
 const struct ssd_profile *tiny_profile(void);

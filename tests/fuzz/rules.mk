@@ -11,9 +11,10 @@ needs.test += fuzz
 
 build/fuzz/objects/model/profile/catalogue.o: build/catalogue.inc
 
-build/fuzz/objects/%.o: %.c Makefile | setup
+build/fuzz/objects/%.o: %.c Makefile tests/fuzz/rules.mk | setup
 	@mkdir -p $(@D)
-	@clang $(COMPILE) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+	@clang $(COMPILE) $(SANITIZE) -fsanitize=fuzzer-no-link -Dg_intern_string=intern_without_leak \
+		-MMD -MP -c -o $@ $<
 
 build/fuzz/fuzz_%: build/fuzz/objects/tests/fuzz/fuzz_%.o $(FUZZED:%.c=build/fuzz/objects/%.o)
 	@echo "  LD      $@"

@@ -11,3 +11,9 @@
 		contains "$output" "number_of_executed_units: 10000"
 	done
 }
+
+@test "a job with more names than GLib first makes room for is not reported as a leak" {
+	{ printf '%s\n' '[job]' size=1m && seq -f filename=f%g 2500; } >"$BATS_TEST_TMPDIR/names.fio"
+	run -0 "$BATS_TEST_DIRNAME/../../build/fuzz/fuzz_job" "$BATS_TEST_TMPDIR/names.fio"
+	contains "$output" "Executed"
+}
