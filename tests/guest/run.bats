@@ -162,10 +162,11 @@ await_qemu() {
 	terminal=$!
 	exec 8>keys
 	await 'ssdemu:'
-	printf '%s\n' 'echo "<$SSDEMU_DEV $(stty size)>"; sh -c "echo wait\ing; exec sleep infinity"' >&8
+	printf '%s\n' 'PS1="status \$?:"; echo "<$SSDEMU_DEV $(stty size)>"; sh -c "echo wait\ing; exec sleep infinity"' >&8
 	await 'waiting'
 	printf '\003' >&8
-	await '\^C'
+	# The prompt shows that SIGINT ended the job. Linux 6.12 does not always echo the ^C.
+	await 'status 130:'
 	printf 'exit 5\n' >&8
 	wait $terminal
 	contains "$(cat screen)" '</dev/ssdemu0 31 97>'
