@@ -35,7 +35,7 @@ static void ssdemu_disk_realize(DeviceState *dev, Error **errp)
         node = ssdemu_open_node(disk, errp);
     }
     if (!node || !ssdemu_drive_start(drive, errp)) {
-        blk_unref(node);
+        ssdemu_abandon_node(node);
         blk_unref(store);
         return;
     }

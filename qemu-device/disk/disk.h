@@ -36,6 +36,7 @@ struct SsdemuDisk {
 
 /* node.c */
 BlockBackend *ssdemu_open_node(SsdemuDisk *disk, Error **errp);
+void ssdemu_abandon_node(BlockBackend *node);
 void ssdemu_node_complete(SsdemuIo *io, const SsdemuIo *next);
 
 /* waits.c */

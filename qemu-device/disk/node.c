@@ -138,6 +138,9 @@ static int coroutine_fn ssdemu_co_pdiscard(BlockDriverState *bs, int64_t offset,
 
 static int coroutine_fn ssdemu_co_flush_node(BlockDriverState *bs)
 {
+    if (!ssdemu_disk_of(bs)) {
+        return 0;
+    }
     return ssdemu_co_request(bs, SSD_OP_FLUSH, (struct ssd_range){}, NULL, 0);
 }
 
@@ -186,4 +189,16 @@ BlockBackend *ssdemu_open_node(SsdemuDisk *disk, Error **errp)
     blk = blk_new_with_bs(bs, 0, BLK_PERM_ALL, errp);
     bdrv_unref(bs);
     return blk;
+}
+
+/*
+ * For a node that has served no request. QEMU flushes it when it closes it,
+ * which may be later, while the store is drained or after it is gone.
+ */
+void ssdemu_abandon_node(BlockBackend *node)
+{
+    if (node) {
+        ((SsdemuNode *)blk_bs(node)->opaque)->disk = NULL;
+        blk_unref(node);
+    }
 }
