@@ -2,16 +2,31 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # In the debug guest: verified fio with discards on one drive, while others come,
 # lose power and go.
-set -euo pipefail
+set -Eeuo pipefail
+trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2; dmesg | tail -n 20 >&2' ERR
 PATH=$PWD/build:$PATH
 end=$((SECONDS + $1))
 
+# Two jobs, since fio 3.33 ignores --direct under --rw=randtrimwrite. A write that failed in
+# the page cache would then fail the next fsync, long after its fault was cleared.
+writes_and_discards=(--direct=1 --name=writes --rw=randwrite --name=discards --rw=randtrim)
+
+# Shows what a command said only if it fails.
+quietly() {
+	local said
+
+	said=$("$@" 2>&1) || {
+		echo "$*: $said" >&2
+		return 1
+	}
+}
+
 # Discarded blocks are read back too, and must be zeros.
 verified_fio() {
-	fio --name=soak --filename="$1" --direct=1 --rw=randwrite --bsrange=512-64k --iodepth=8 \
+	quietly fio --name=soak --filename="$1" --direct=1 --rw=randwrite --bsrange=512-64k --iodepth=8 \
 		--ioengine=libaio --fsync=16 --verify=crc32c --verify_fatal=1 --verify_state_save=0 \
-		--randrepeat=0 --output=/dev/null --size="$2" "${@:3}"
-	blkdiscard --force --length "$2" --step 64K "$1" 2>/dev/null
+		--randrepeat=0 --size="$2" "${@:3}"
+	quietly blkdiscard --force --length "$2" --step 64K "$1"
 	dd if="$1" bs="$2" count=1 iflag=direct status=none | cmp -n "$2" - /dev/zero
 }
 
@@ -19,8 +34,8 @@ steady_load() {
 	local rounds=0
 
 	while [ $SECONDS -lt $end ]; do
-		fio --name=neighbour --filename="$SSDEMU_DEV" --direct=1 --rw=randtrimwrite --bs=16k --offset=128M \
-			--size=1M --loops=2 --output=/dev/null &
+		quietly fio --filename="$SSDEMU_DEV" --bs=16k --offset=128M --size=1M --loops=2 \
+			"${writes_and_discards[@]}" &
 		verified_fio "$SSDEMU_DEV" 8M
 		wait $!
 		rounds=$((rounds + 1))
@@ -34,8 +49,8 @@ misbehave() {
 
 	ssdemu watch "$1" --quiet --trace /dev/null &
 	watcher=$!
-	fio --name=doomed --filename="$1" --direct=1 --rw=randtrimwrite --size=1M --ioengine=libaio --iodepth=8 \
-		--time_based --runtime=1 --continue_on_error=all --output=/dev/null 2>/dev/null &
+	fio --filename="$1" --size=1M --ioengine=libaio --iodepth=8 --time_based --runtime=1 \
+		--continue_on_error=all --output=/dev/null "${writes_and_discards[@]}" 2>/dev/null &
 	writer=$!
 	while kill -0 $writer 2>/dev/null; do
 		ssdemu fault "$1" write-error --rate 20 --for 20ms
